@@ -1,0 +1,148 @@
+//! The tree that the parser builds.
+
+use std::ops::{Range, RangeInclusive};
+
+use super::DiceTerm;
+use crate::value::Value;
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Expr {
+    pub kind: Kind,
+    /// Bytes of the expression's text.
+    pub span: Range<usize>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Kind {
+    Literal(Value),
+    /// `name` is set where the text could be a name too (`d6`); a column or field of that name wins.
+    Dice {
+        term: DiceTerm,
+        name: Option<String>,
+    },
+    Name(String),
+    /// `row.column`
+    Field(Box<Expr>, String),
+    /// `table[key]`
+    Index(Box<Expr>, Box<Expr>),
+    List(Vec<Expr>),
+    Negate(Box<Expr>),
+    Not(Box<Expr>),
+    Binary(Binary, Box<Expr>, Box<Expr>),
+    /// `if(condition, then, otherwise)`
+    If(Box<[Expr; 3]>),
+    Call(Function, Vec<Expr>),
+    /// `mean(x where filter)`
+    Statistic {
+        statistic: Statistic,
+        arguments: Vec<Expr>,
+        filter: Option<Box<Expr>>,
+    },
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Binary {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Power,
+    Equal,
+    NotEqual,
+    Less,
+    AtMost,
+    Greater,
+    AtLeast,
+    In,
+    And,
+    Or,
+}
+
+impl Binary {
+    /// Whether it gives true or false.
+    pub fn is_condition(self) -> bool {
+        !matches!(self, Self::Add | Self::Subtract | Self::Multiply | Self::Divide | Self::Power)
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Function {
+    Min,
+    Max,
+    Abs,
+    Floor,
+    Ceil,
+    Round,
+    Clamp,
+    Mod,
+    Sqrt,
+}
+
+/// A function of many trials, or of every roll of some dice.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Statistic {
+    Rate,
+    Mean,
+    Median,
+    Quantile,
+    Ratio,
+    Shares,
+    Chance,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Callee {
+    If,
+    Function(Function),
+    Statistic(Statistic),
+}
+
+/// Each callable name, how many arguments it takes, and an example for messages.
+pub(super) const CALLEES: [(&str, Callee, RangeInclusive<usize>, &str); 17] = [
+    ("if", Callee::If, 3..=3, "if(depth > 5, 2, 1)"),
+    ("min", Callee::Function(Function::Min), 2..=usize::MAX, "min(hp, 10)"),
+    ("max", Callee::Function(Function::Max), 2..=usize::MAX, "max(hp, 10)"),
+    ("abs", Callee::Function(Function::Abs), 1..=1, "abs(depth - 13)"),
+    ("floor", Callee::Function(Function::Floor), 1..=1, "floor(depth / 5)"),
+    ("ceil", Callee::Function(Function::Ceil), 1..=1, "ceil(depth / 5)"),
+    ("round", Callee::Function(Function::Round), 1..=2, "round(x), or round(x, 2) for two decimals"),
+    ("clamp", Callee::Function(Function::Clamp), 3..=3, "clamp(hp, 0, 100)"),
+    ("mod", Callee::Function(Function::Mod), 2..=2, "mod(depth, 5)"),
+    ("sqrt", Callee::Function(Function::Sqrt), 1..=1, "sqrt(level)"),
+    ("rate", Callee::Statistic(Statistic::Rate), 1..=1, "rate(outcome == 'win')"),
+    ("mean", Callee::Statistic(Statistic::Mean), 1..=1, "mean(rounds)"),
+    ("median", Callee::Statistic(Statistic::Median), 1..=1, "median(rounds)"),
+    ("quantile", Callee::Statistic(Statistic::Quantile), 2..=2, "quantile(rounds, 90%)"),
+    ("ratio", Callee::Statistic(Statistic::Ratio), 2..=2, "ratio(hits, swings)"),
+    ("shares", Callee::Statistic(Statistic::Shares), 1..=1, "shares(outcome)"),
+    ("chance", Callee::Statistic(Statistic::Chance), 1..=1, "chance(5d8 >= 20)"),
+];
+
+impl Expr {
+    pub fn children(&self) -> Vec<&Expr> {
+        match &self.kind {
+            Kind::Literal(_) | Kind::Dice { .. } | Kind::Name(_) => Vec::new(),
+            Kind::Field(inner, _) | Kind::Negate(inner) | Kind::Not(inner) => vec![inner],
+            Kind::Index(left, right) | Kind::Binary(_, left, right) => vec![left, right],
+            Kind::If(parts) => parts.iter().collect(),
+            Kind::List(items) | Kind::Call(_, items) => items.iter().collect(),
+            Kind::Statistic { arguments, filter, .. } => arguments.iter().chain(filter.as_deref()).collect(),
+        }
+    }
+
+    /// The name, if this is nothing but one.
+    pub fn as_name(&self) -> Option<&str> {
+        match &self.kind {
+            Kind::Name(name) | Kind::Dice { name: Some(name), .. } => Some(name),
+            _ => None,
+        }
+    }
+
+    /// Every name that this looks up in its scope: `tiers` and `tier` for `tiers[tier].aim`.
+    pub fn names(&self) -> Vec<&str> {
+        match self.as_name() {
+            Some(name) => vec![name],
+            None => self.children().into_iter().flat_map(Expr::names).collect(),
+        }
+    }
+}

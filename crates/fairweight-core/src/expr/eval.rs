@@ -1,0 +1,106 @@
+//! Evaluates an expression exactly, against the names of a scope.
+
+use super::{Binary, Expr, ExprError, Kind, apply_binary, apply_function, truth};
+use crate::suggest;
+use crate::value::{self, Map, Value};
+
+/// What the names in an expression stand for.
+pub trait Scope {
+    fn lookup(&self, name: &str) -> Option<Value>;
+
+    /// Every name that `lookup` answers to, for suggestions.
+    fn names(&self) -> Vec<String>;
+}
+
+/// The scope of a bare sum or roll.
+pub struct NoNames;
+
+impl Scope for NoNames {
+    fn lookup(&self, _: &str) -> Option<Value> {
+        None
+    }
+
+    fn names(&self) -> Vec<String> {
+        Vec::new()
+    }
+}
+
+impl Scope for Map {
+    fn lookup(&self, name: &str) -> Option<Value> {
+        value::find(self, name).map(|(_, value)| value.clone())
+    }
+
+    fn names(&self) -> Vec<String> {
+        self.keys().map(ToString::to_string).collect()
+    }
+}
+
+/// An inner scope, whose names hide those of an outer one.
+impl<Inner: Scope + ?Sized, Outer: Scope + ?Sized> Scope for (&Inner, &Outer) {
+    fn lookup(&self, name: &str) -> Option<Value> {
+        self.0.lookup(name).or_else(|| self.1.lookup(name))
+    }
+
+    fn names(&self) -> Vec<String> {
+        [self.0.names(), self.1.names()].concat()
+    }
+}
+
+pub fn evaluate(expr: &Expr, scope: &dyn Scope) -> Result<Value, ExprError> {
+    let span = &expr.span;
+    let all = |items: &[Expr]| items.iter().map(|item| evaluate(item, scope)).collect::<Result<Vec<_>, _>>();
+    match &expr.kind {
+        Kind::Literal(value) => Ok(value.clone()),
+        Kind::Name(name) => scope.lookup(name).ok_or_else(|| unknown_name(expr, name, scope)),
+        Kind::Dice { name, .. } => name.as_deref().and_then(|name| scope.lookup(name)).ok_or_else(|| {
+            ExprError::new(span, "dice have no single value", "take their mean(5d8), or a chance(5d8 >= 20)")
+        }),
+        Kind::Field(row, column) => child(expr, &evaluate(row, scope)?, column, "column"),
+        Kind::Index(table, key) => child(expr, &evaluate(table, scope)?, &evaluate(key, scope)?.to_string(), "row"),
+        Kind::List(items) => Ok(all(items)?.into()),
+        Kind::Negate(inner) => apply_binary(Binary::Subtract, &Value::Int(0), &evaluate(inner, scope)?, span),
+        Kind::Not(inner) => Ok(truth(&evaluate(inner, scope)?, &inner.span)?.map_or(Value::Null, |on| (!on).into())),
+        Kind::Binary(operator, left, right) => {
+            let left_value = evaluate(left, scope)?;
+            // The left side may guard the right one: depth == 1 or table[depth - 1].x > 0.
+            if matches!(operator, Binary::And | Binary::Or)
+                && truth(&left_value, &left.span)? == Some(*operator == Binary::Or)
+            {
+                return Ok((*operator == Binary::Or).into());
+            }
+            apply_binary(*operator, &left_value, &evaluate(right, scope)?, span)
+        }
+        Kind::If(parts) => match truth(&evaluate(&parts[0], scope)?, &parts[0].span)? {
+            Some(condition) => evaluate(&parts[if condition { 1 } else { 2 }], scope),
+            None => Ok(Value::Null),
+        },
+        Kind::Call(function, arguments) => apply_function(*function, &all(arguments)?, span),
+        Kind::Statistic { .. } => {
+            Err(ExprError::new(span, "a measure needs trials, and none are played here", "move it to [measures]"))
+        }
+    }
+}
+
+fn unknown_name(expr: &Expr, name: &str, scope: &dyn Scope) -> ExprError {
+    let known = scope.names();
+    let mend = match suggest::nearest(name, &known) {
+        Some(nearest) => format!("did you mean `{nearest}`?"),
+        None if known.is_empty() => "only numbers and dice, such as 2d6 + 3, can stand here".to_owned(),
+        None => format!("if it is text, put it in quotes: '{name}'. Otherwise {}", suggest::mend(name, known)),
+    };
+    ExprError::new(&expr.span, format!("nothing here is called `{name}`"), mend)
+}
+
+fn child(expr: &Expr, parent: &Value, name: &str, part: &str) -> Result<Value, ExprError> {
+    parent.child(name).cloned().ok_or_else(|| match parent {
+        Value::Map(_) | Value::List(_) => ExprError::new(
+            &expr.span,
+            format!("there is no {part} `{name}`"),
+            suggest::mend(name, parent.child_names()),
+        ),
+        _ => {
+            let cause = format!("{} has no {part} `{name}`", parent.describe());
+            ExprError::new(&expr.span, cause, "look a cell up as table[key].column")
+        }
+    })
+}

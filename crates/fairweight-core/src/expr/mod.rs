@@ -1,0 +1,40 @@
+//! The expression language of studies, measures and dice: one parser, and its exact evaluation.
+
+mod ast;
+mod dice_term;
+mod eval;
+mod lexer;
+mod operators;
+mod parser;
+
+use std::fmt;
+use std::ops::Range;
+
+pub use ast::{Binary, Expr, Function, Kind, Statistic};
+pub use dice_term::{DiceTerm, Keep};
+pub use eval::{NoNames, Scope, evaluate};
+pub use operators::{apply_binary, apply_function, truth};
+pub use parser::{MAX_DEPTH, MAX_LENGTH, parse};
+
+/// A slip in an expression: where it is, its cause and its mend.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct ExprError {
+    /// Bytes of the expression's text.
+    pub span: Range<usize>,
+    pub cause: String,
+    pub mend: String,
+}
+
+impl ExprError {
+    pub fn new(span: &Range<usize>, cause: impl Into<String>, mend: impl Into<String>) -> Self {
+        Self { span: span.clone(), cause: cause.into(), mend: mend.into() }
+    }
+}
+
+impl fmt::Display for ExprError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}; {}", self.cause, self.mend)
+    }
+}
+
+impl std::error::Error for ExprError {}

@@ -1,0 +1,165 @@
+//! What each operator and function does to values, in exact arithmetic. An empty value in
+//! arithmetic or in an ordering gives an empty value.
+
+use std::ops::Range;
+
+use num_traits::{Signed, ToPrimitive, Zero};
+
+use super::{Binary, ExprError, Function};
+use crate::value::{Rational, Value};
+
+/// The most bits in a numerator or denominator, so that no formula can fill the memory.
+const MAX_BITS: u64 = 65_536;
+
+type Span = Range<usize>;
+
+fn number(value: &Value, span: &Span) -> Result<Rational, ExprError> {
+    match value {
+        Value::Bool(on) => Ok(Rational::from_integer(i64::from(*on).into())),
+        _ => value.as_rational().ok_or_else(|| {
+            let mend = "use a number here; for dice, take their mean(...) or a chance(...)";
+            ExprError::new(span, format!("this needs a number, but got {}", value.describe()), mend)
+        }),
+    }
+}
+
+/// The value as a condition: `None` if it is empty.
+pub fn truth(value: &Value, span: &Span) -> Result<Option<bool>, ExprError> {
+    match (value, value.as_i64()) {
+        (Value::Null, _) => Ok(None),
+        (Value::Bool(on), _) => Ok(Some(*on)),
+        (_, Some(switch @ (0 | 1))) => Ok(Some(switch == 1)),
+        _ => {
+            let cause = format!("this needs true or false, but got {}", value.describe());
+            Err(ExprError::new(span, cause, "compare it with something, as in hp > 0"))
+        }
+    }
+}
+
+fn too_large(span: &Span) -> ExprError {
+    let cause = format!("this number is too large to work with: the limit is 1e308, and {MAX_BITS} bits of precision");
+    ExprError::new(span, cause, "use smaller numbers, or round(...) along the way")
+}
+
+fn bits(number: &Rational) -> u64 {
+    number.numer().bits().max(number.denom().bits())
+}
+
+fn bounded(number: Rational, span: &Span) -> Result<Value, ExprError> {
+    let fits = bits(&number) < 1000 || bits(&number) <= MAX_BITS && number.to_f64().is_some_and(f64::is_finite);
+    if fits { Ok(number.into()) } else { Err(too_large(span)) }
+}
+
+fn divided_by_zero(span: &Span) -> ExprError {
+    ExprError::new(span, "this divides by zero", "guard it, as in if(x == 0, 0, y / x)")
+}
+
+fn equal(left: &Value, right: &Value, span: &Span) -> Result<bool, ExprError> {
+    match (left, right) {
+        (Value::Null, _) | (_, Value::Null) => Ok(left == right),
+        (Value::Bool(_), other) | (other, Value::Bool(_)) if other.as_f64().is_some() => {
+            Ok(number(left, span)? == number(right, span)?)
+        }
+        _ => Ok(left == right),
+    }
+}
+
+pub fn apply_binary(operator: Binary, left: &Value, right: &Value, span: &Span) -> Result<Value, ExprError> {
+    match operator {
+        Binary::Equal => Ok(equal(left, right, span)?.into()),
+        Binary::NotEqual => Ok((!equal(left, right, span)?).into()),
+        Binary::In => contains(right, left, span).map(Value::from),
+        Binary::And | Binary::Or => {
+            let decisive = Some(operator == Binary::Or);
+            let sides = [truth(left, span)?, truth(right, span)?];
+            let answer = if sides.contains(&decisive) { decisive } else { sides[0].and(sides[1]) };
+            Ok(answer.map_or(Value::Null, Value::from))
+        }
+        _ if left.is_null() || right.is_null() => Ok(Value::Null),
+        _ => arithmetic(operator, number(left, span)?, number(right, span)?, span),
+    }
+}
+
+fn contains(collection: &Value, item: &Value, span: &Span) -> Result<bool, ExprError> {
+    match collection {
+        Value::List(list) => list.iter().try_fold(false, |found, other| Ok(found || equal(item, other, span)?)),
+        Value::Map(map) => Ok(map.contains_key(item.to_string().as_str())),
+        _ => Err(ExprError::new(span, "`in` needs a list on its right", "write it as in tier in [1, 2]")),
+    }
+}
+
+fn arithmetic(operator: Binary, left: Rational, right: Rational, span: &Span) -> Result<Value, ExprError> {
+    match operator {
+        Binary::Add => bounded(left + right, span),
+        Binary::Subtract => bounded(left - right, span),
+        Binary::Multiply => bounded(left * right, span),
+        Binary::Divide if right.is_zero() => Err(divided_by_zero(span)),
+        Binary::Divide => bounded(left / right, span),
+        Binary::Power => power(left, &right, span),
+        Binary::Less => Ok((left < right).into()),
+        Binary::AtMost => Ok((left <= right).into()),
+        Binary::Greater => Ok((left > right).into()),
+        _ => Ok((left >= right).into()),
+    }
+}
+
+/// Exact wherever the answer is a fraction of a workable size, and else the nearest float.
+fn power(base: Rational, exponent: &Rational, span: &Span) -> Result<Value, ExprError> {
+    if base.is_zero() && exponent.is_negative() {
+        return Err(divided_by_zero(span));
+    }
+    if base.is_negative() && !exponent.is_integer() {
+        return Err(ExprError::new(span, "a negative number has no root", "take abs(...) or max(0, ...) first"));
+    }
+    if let (Some(times), Some(degree @ ..=64)) = (exponent.numer().to_i32(), exponent.denom().to_u32())
+        && bits(&base).saturating_mul(times.unsigned_abs().into()) <= MAX_BITS
+    {
+        let root = Rational::new(base.numer().nth_root(degree), base.denom().nth_root(degree));
+        if root.pow(degree.cast_signed()) == base {
+            return bounded(root.pow(times), span);
+        }
+    }
+    let nearest = base.to_f64().zip(exponent.to_f64()).map(|(base, exponent)| libm::pow(base, exponent));
+    nearest.filter(|value| value.is_finite()).map(Value::number).ok_or_else(|| too_large(span))
+}
+
+/// `arguments` has the length that the parser allows for `function`.
+pub fn apply_function(function: Function, arguments: &[Value], span: &Span) -> Result<Value, ExprError> {
+    if arguments.iter().any(Value::is_null) {
+        return Ok(Value::Null);
+    }
+    let numbers = arguments.iter().map(|value| number(value, span)).collect::<Result<Vec<_>, _>>()?;
+    let first = numbers[0].clone();
+    let answer = match function {
+        Function::Min => numbers.into_iter().fold(first, Ord::min),
+        Function::Max => numbers.into_iter().fold(first, Ord::max),
+        Function::Abs => first.abs(),
+        Function::Floor => first.floor(),
+        Function::Ceil => first.ceil(),
+        Function::Round => {
+            let decimals =
+                arguments.get(1).map_or(Some(0), Value::as_i64).filter(|decimals| (-100..=100).contains(decimals));
+            let decimals = decimals.ok_or_else(|| {
+                ExprError::new(
+                    span,
+                    "`round` needs a whole number of decimals, up to 100",
+                    "write it as in round(x, 2)",
+                )
+            })?;
+            let scale = Rational::from_integer(10.into()).pow(decimals as i32);
+            (first * &scale).round() / scale
+        }
+        Function::Clamp if numbers[1] > numbers[2] => {
+            return Err(ExprError::new(
+                span,
+                "`clamp` has its low end above its high end",
+                "write clamp(x, low, high)",
+            ));
+        }
+        Function::Clamp => first.clamp(numbers[1].clone(), numbers[2].clone()),
+        Function::Mod if numbers[1].is_zero() => return Err(divided_by_zero(span)),
+        Function::Mod => &first - (&first / &numbers[1]).floor() * &numbers[1],
+        Function::Sqrt => return power(first, &Rational::new(1.into(), 2.into()), span),
+    };
+    bounded(answer, span)
+}

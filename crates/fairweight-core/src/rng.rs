@@ -1,0 +1,138 @@
+use rand_xoshiro::Xoshiro256PlusPlus;
+use rand_xoshiro::rand_core::{Rng as _, SeedableRng};
+
+use crate::hash;
+
+/// A trial's random numbers: xoshiro256++, seeded by SplitMix64.
+///
+/// A seed gives the same draws on every machine and in every release.
+///
+/// Give each part of a game its own [`stream`](Self::stream). A change to combat then leaves the
+/// loot as it was, and `fairweight compare` sees small effects in few trials.
+#[derive(Debug, Clone)]
+pub struct Rng {
+    generator: Xoshiro256PlusPlus,
+    /// Streams derive from this and not from the generator's state, so no draw can move them.
+    key: u64,
+    streams: Vec<Rng>,
+}
+
+impl Rng {
+    /// The generator for a seed.
+    #[inline]
+    pub fn new(seed: u64) -> Self {
+        Self { generator: Xoshiro256PlusPlus::seed_from_u64(seed), key: seed, streams: Vec::new() }
+    }
+
+    /// The independent stream of this name. Asking again continues where it left off.
+    #[inline]
+    pub fn stream(&mut self, name: &str) -> &mut Rng {
+        let key = self.child_key(name);
+        let at = self.streams.iter().position(|stream| stream.key == key).unwrap_or_else(|| {
+            self.streams.push(Rng::new(key));
+            self.streams.len() - 1
+        });
+        &mut self.streams[at]
+    }
+
+    /// A new independent generator for one numbered thing, such as `fork("day", 3)`. The same name
+    /// and number always start the same draws, whatever was drawn before.
+    #[inline]
+    pub fn fork(&self, name: &str, number: u64) -> Rng {
+        Rng::new(hash::mix(self.child_key(name) ^ hash::mix(number)))
+    }
+
+    #[inline]
+    fn child_key(&self, name: &str) -> u64 {
+        hash::mix(hash::mix(self.key) ^ hash::text(name))
+    }
+
+    /// 64 random bits.
+    #[inline]
+    pub fn bits(&mut self) -> u64 {
+        self.generator.next_u64()
+    }
+
+    /// A whole number from `low` to `high`, both included.
+    ///
+    /// # Panics
+    /// If `low > high`.
+    #[inline]
+    #[track_caller]
+    pub fn int(&mut self, low: i64, high: i64) -> i64 {
+        assert!(low <= high, "rng.int({low}, {high}): the low end is above the high end");
+        match high.abs_diff(low).checked_add(1) {
+            Some(count) => low.wrapping_add_unsigned(self.below(count)),
+            None => self.bits().cast_signed(),
+        }
+    }
+
+    /// Lemire's unbiased multiply-and-reject.
+    #[inline]
+    fn below(&mut self, count: u64) -> u64 {
+        loop {
+            let product = u128::from(self.bits()) * u128::from(count);
+            let fraction = product as u64;
+            if fraction >= count || fraction >= count.wrapping_neg() % count {
+                return (product >> 64) as u64;
+            }
+        }
+    }
+
+    /// A real number, at least 0 and below 1.
+    #[inline]
+    pub fn float(&mut self) -> f64 {
+        (self.bits() >> 11) as f64 * (1.0 / (1u64 << 53) as f64)
+    }
+
+    /// True with this probability, from 0 to 1. It always takes one draw.
+    #[inline]
+    pub fn chance(&mut self, probability: f64) -> bool {
+        self.float() < probability
+    }
+
+    /// One of the items, each as likely as another.
+    ///
+    /// # Panics
+    /// If there are none.
+    #[inline]
+    #[track_caller]
+    pub fn pick<'a, T>(&mut self, items: &'a [T]) -> &'a T {
+        assert!(!items.is_empty(), "rng.pick: the list is empty");
+        &items[self.below(items.len() as u64) as usize]
+    }
+
+    /// An index into `weights`, in proportion to its weight.
+    ///
+    /// # Panics
+    /// If a weight is negative or not finite, or none is above 0.
+    #[inline]
+    #[track_caller]
+    pub fn weighted(&mut self, weights: &[f64]) -> usize {
+        let total: f64 = weights.iter().sum();
+        assert!(
+            total > 0.0 && total.is_finite() && weights.iter().all(|weight| *weight >= 0.0),
+            "rng.weighted: weights must be 0 or more, with at least one above 0"
+        );
+        let mut left = self.float() * total;
+        let mut last_possible = 0;
+        for (index, &weight) in weights.iter().enumerate() {
+            if left < weight {
+                return index;
+            }
+            left -= weight;
+            if weight > 0.0 {
+                last_possible = index;
+            }
+        }
+        last_possible
+    }
+
+    /// Puts the items in a random order.
+    #[inline]
+    pub fn shuffle<T>(&mut self, items: &mut [T]) {
+        for last in (1..items.len()).rev() {
+            items.swap(last, self.below(last as u64 + 1) as usize);
+        }
+    }
+}

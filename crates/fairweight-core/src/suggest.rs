@@ -1,0 +1,50 @@
+//! "Did you mean ...?"
+
+const MOST_LISTED: usize = 12;
+
+/// The known name that `typed` is most likely a slip for.
+pub fn nearest<S: AsRef<str>>(typed: &str, known: impl IntoIterator<Item = S>) -> Option<String> {
+    let typed = typed.to_lowercase();
+    let length = typed.chars().count();
+    if length > 200 {
+        return None;
+    }
+    let distance = |name: &str| {
+        let name = name.to_lowercase();
+        let edits = strsim::osa_distance(&typed, &name);
+        let shares_stem = length.min(name.len()) >= 3 && (name.contains(&typed) || typed.contains(&name));
+        (edits <= (length + 1).div_ceil(3) && edits < length || shares_stem).then_some(edits)
+    };
+    known
+        .into_iter()
+        .filter_map(|name| Some((distance(name.as_ref())?, name)))
+        .min_by_key(|(edits, _)| *edits)
+        .map(|(_, name)| name.as_ref().to_owned())
+}
+
+/// The mend for an unknown name: the nearest known one, or else a list of them.
+pub fn mend<S: AsRef<str>>(typed: &str, known: impl IntoIterator<Item = S>) -> String {
+    let known: Vec<S> = known.into_iter().collect();
+    if let Some(name) = nearest(typed, &known) {
+        return format!("did you mean `{name}`?");
+    }
+    let listed: Vec<&str> = known.iter().take(MOST_LISTED).map(AsRef::as_ref).collect();
+    match known.len() {
+        0 => "there are none to choose from: define it first".to_owned(),
+        count if count <= MOST_LISTED => format!("choose from: {}", listed.join(", ")),
+        count => format!("choose from: {}, and {} more", listed.join(", "), count - MOST_LISTED),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn slips_get_the_nearest_name_and_strangers_get_the_list() {
+        let known = ["trials", "max_trials", "seed"];
+        assert_eq!(mend("trails", known), "did you mean `trials`?");
+        assert_eq!(mend("SEED", known), "did you mean `seed`?");
+        assert_eq!(mend("banana", known), "choose from: trials, max_trials, seed");
+    }
+}

@@ -1,0 +1,4 @@
+//! The three games that ship with fairweight, each with its study.
+
+/// A bundled study: the name and text of each file in its folder, `balance.toml` first.
+pub type StudyFiles = &'static [(&'static str, &'static str)];

@@ -1,0 +1,3 @@
+//! The `fairweight` command.
+
+fn main() {}
