@@ -1,0 +1,11 @@
+//! Plays trials. Each way to reach a game is a [`Backend`]; the engine spreads seeds over its workers.
+
+mod backend;
+mod panics;
+mod record;
+mod record_writer;
+mod rust_game;
+
+pub use backend::{Backend, Pacing, PlayError, Setup, Worker};
+pub use record::{Datum, Layout, Record, Slot};
+pub use rust_game::RustGame;

@@ -1,0 +1,271 @@
+//! One trial's result, in slots that are reused from trial to trial.
+//!
+//! Measures ask a [`Layout`] for their slots once. A game then writes by name, and since it writes
+//! the same names in the same order every time, each write is one correct guess.
+
+use fairweight_core::value::{Map, Value};
+use indexmap::IndexSet;
+
+/// The most fields in a result or in one of its child tables, and the most child tables.
+pub const MAX_FIELDS: usize = 10_000;
+
+/// One value of a result.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Datum<'a> {
+    Null,
+    Bool(bool),
+    Number(f64),
+    Text(&'a str),
+}
+
+impl Datum<'_> {
+    pub fn to_value(self) -> Value {
+        match self {
+            Self::Null => Value::Null,
+            Self::Bool(value) => value.into(),
+            Self::Number(value) => Value::number(value),
+            Self::Text(text) => text.into(),
+        }
+    }
+}
+
+/// Where a field lives. Table 0 is the result itself, which has one row.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Slot {
+    pub table: usize,
+    pub column: usize,
+}
+
+/// The fields that some measures read.
+#[derive(Debug, Clone, Default)]
+pub struct Layout {
+    children: IndexSet<String>,
+    fields: Vec<(Slot, String)>,
+}
+
+impl Layout {
+    pub fn slot(&mut self, child: Option<&str>, field: &str) -> Slot {
+        let table = child.map_or(0, |name| 1 + self.children.insert_full(name.to_owned()).0);
+        let mut column = 0;
+        for (slot, name) in self.fields.iter().filter(|(slot, _)| slot.table == table) {
+            if name == field {
+                return *slot;
+            }
+            column += 1;
+        }
+        self.fields.push((Slot { table, column }, field.to_owned()));
+        Slot { table, column }
+    }
+}
+
+#[derive(Debug, Clone, Copy)]
+enum Stored {
+    Null,
+    Bool(bool),
+    Number(f64),
+    /// Bytes of the record's `text`.
+    Text(usize, usize),
+}
+
+#[derive(Debug, Clone, Default)]
+struct Column {
+    /// Shorter than its table where the last rows lack the field.
+    cells: Vec<Stored>,
+    /// The column that was written after this one last time.
+    next: usize,
+}
+
+#[derive(Debug, Clone, Default)]
+struct Table {
+    name: String,
+    names: IndexSet<String>,
+    columns: Vec<Column>,
+    rows: usize,
+    present: bool,
+    last_written: usize,
+}
+
+impl Table {
+    #[inline]
+    fn column(&mut self, name: &str) -> Result<&mut Column, String> {
+        let guess = self.columns.get(self.last_written).map_or(0, |column| column.next);
+        let guessed_right = self.names.get_index(guess).is_some_and(|known| known == name);
+        self.last_written = if guessed_right { guess } else { self.learn(name)? };
+        Ok(&mut self.columns[self.last_written])
+    }
+
+    #[cold]
+    fn learn(&mut self, name: &str) -> Result<usize, String> {
+        let at = match self.names.get_index_of(name) {
+            Some(at) => at,
+            None if self.names.len() >= MAX_FIELDS => return Err(too_many()),
+            None => self.add(name),
+        };
+        self.columns[self.last_written].next = at;
+        Ok(at)
+    }
+
+    fn add(&mut self, name: &str) -> usize {
+        self.columns.push(Column::default());
+        self.names.insert_full(name.to_owned()).0
+    }
+}
+
+fn too_many() -> String {
+    format!("results have too many different field names: the limit is {MAX_FIELDS}")
+}
+
+/// A game's result. Each writing method's `Err` is the cause of a game fault.
+#[derive(Debug, Clone)]
+pub struct Record {
+    tables: Vec<Table>,
+    text: String,
+    /// The table being written, and how many of its rows have been begun.
+    open: (usize, usize),
+    unfinished: bool,
+}
+
+impl Default for Record {
+    fn default() -> Self {
+        Self::new(&Layout::default())
+    }
+}
+
+impl Record {
+    pub fn new(layout: &Layout) -> Self {
+        let mut tables = vec![Table { rows: 1, ..Table::default() }];
+        tables.extend(layout.children.iter().map(|name| Table { name: name.clone(), ..Table::default() }));
+        for (slot, name) in &layout.fields {
+            tables[slot.table].add(name);
+        }
+        Self { tables, text: String::new(), open: (0, 1), unfinished: false }
+    }
+
+    #[inline]
+    pub fn clear(&mut self) {
+        for table in &mut self.tables {
+            table.columns.iter_mut().for_each(|column| column.cells.clear());
+            (table.rows, table.present) = (0, false);
+        }
+        self.tables[0].rows = 1;
+        self.text.clear();
+        (self.open, self.unfinished) = ((0, 1), false);
+    }
+
+    /// Sets a field of the open row, or of the result itself if no child table is open.
+    #[inline]
+    pub fn set(&mut self, name: &str, datum: Datum<'_>) -> Result<(), String> {
+        let stored = match datum {
+            Datum::Null => Stored::Null,
+            Datum::Bool(value) => Stored::Bool(value),
+            Datum::Number(value) if value.is_finite() => Stored::Number(value),
+            Datum::Number(value) => return Err(not_finite(name, value)),
+            Datum::Text(text) => {
+                self.text.push_str(text);
+                Stored::Text(self.text.len() - text.len(), self.text.len())
+            }
+        };
+        let (table, rows) = self.open;
+        let cells = &mut self.tables[table].column(name)?.cells;
+        if cells.len() + 1 == rows {
+            cells.push(stored);
+        } else {
+            cells.resize(cells.len().max(rows), Stored::Null);
+            cells[rows - 1] = stored;
+        }
+        Ok(())
+    }
+
+    /// Starts a child table; call [`next_row`](Self::next_row) before each row's fields. Opening
+    /// one again starts from its first row, so that two writers can fill the same rows.
+    pub fn open_table(&mut self, name: &str) -> Result<(), String> {
+        if self.open.0 != 0 {
+            return Err(format!(
+                "`{name}` is a list inside a child table, whose rows hold only numbers, booleans and text"
+            ));
+        }
+        let at = match self.tables[1..].iter().position(|table| table.name == name) {
+            Some(at) => at + 1,
+            None if self.tables.len() > MAX_FIELDS => return Err(too_many()),
+            None => {
+                self.tables.push(Table { name: name.to_owned(), ..Table::default() });
+                self.tables.len() - 1
+            }
+        };
+        self.tables[at].present = true;
+        self.open = (at, 0);
+        Ok(())
+    }
+
+    #[inline]
+    pub fn next_row(&mut self) {
+        self.open.1 += 1;
+        let table = &mut self.tables[self.open.0];
+        table.rows = table.rows.max(self.open.1);
+    }
+
+    #[inline]
+    pub fn close_table(&mut self) {
+        self.open = (0, 1);
+    }
+
+    /// Marks a game that was stopped at the turn cap. The output counts such games apart.
+    pub fn mark_unfinished(&mut self) {
+        self.unfinished = true;
+    }
+
+    #[inline]
+    pub fn is_unfinished(&self) -> bool {
+        self.unfinished
+    }
+
+    #[inline]
+    pub fn rows(&self, table: usize) -> usize {
+        self.tables[table].rows
+    }
+
+    /// `row` is ignored for a field of the result itself.
+    #[inline]
+    pub fn get(&self, slot: Slot, row: usize) -> Datum<'_> {
+        match self.tables[slot.table].columns[slot.column].cells.get(if slot.table == 0 { 0 } else { row }) {
+            None | Some(Stored::Null) => Datum::Null,
+            Some(Stored::Bool(value)) => Datum::Bool(*value),
+            Some(Stored::Number(value)) => Datum::Number(*value),
+            Some(Stored::Text(start, end)) => Datum::Text(&self.text[*start..*end]),
+        }
+    }
+
+    /// Whether this result names the field at all, even as null.
+    #[inline]
+    pub fn names(&self, slot: Slot) -> bool {
+        !self.tables[slot.table].columns[slot.column].cells.is_empty()
+    }
+
+    /// The whole result as plain data, with its fields in the order of their names, so that equal
+    /// results are equal whatever was written before them.
+    pub fn to_value(&self) -> Value {
+        let mut result = self.row(0, 0);
+        let mut children: Vec<_> = self.tables.iter().enumerate().filter(|(_, table)| table.present).collect();
+        children.sort_by_key(|(_, table)| &table.name);
+        for (at, table) in children {
+            let rows: Vec<Value> = (0..table.rows).map(|row| self.row(at, row).into()).collect();
+            result.insert(table.name.as_str().into(), rows.into());
+        }
+        result.into()
+    }
+
+    fn row(&self, table: usize, row: usize) -> Map {
+        let slots = (0..).map(|column| Slot { table, column });
+        let mut fields: Map = (self.tables[table].names.iter().zip(slots))
+            .filter(|(_, slot)| self.names(*slot))
+            .map(|(name, slot)| (name.as_str().into(), self.get(slot, row).to_value()))
+            .collect();
+        fields.sort_keys();
+        fields
+    }
+}
+
+#[cold]
+fn not_finite(name: &str, value: f64) -> String {
+    format!("the result's `{name}` is {value}, which is not a finite number (a division by zero?)")
+}

@@ -1,0 +1,273 @@
+//! Writes anything that serde can serialise into a [`Record`], with nothing built in between.
+
+use std::fmt;
+
+use serde::Serialize;
+use serde::ser::{self, Impossible, Serializer};
+
+use super::{Datum, Record};
+
+impl Record {
+    /// Adds the fields of a struct or map. A list of structs or maps becomes a child table.
+    #[inline]
+    pub fn write<T: Serialize + ?Sized>(&mut self, result: &T) -> Result<(), String> {
+        result.serialize(Writer { record: self, target: Target::Result }).map_err(|Misshapen(cause)| cause)
+    }
+}
+
+#[derive(Debug)]
+struct Misshapen(String);
+
+impl fmt::Display for Misshapen {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for Misshapen {}
+
+impl ser::Error for Misshapen {
+    fn custom<T: fmt::Display>(message: T) -> Self {
+        Self(message.to_string())
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Target<'a> {
+    Result,
+    Field(&'a str),
+    RowOf(&'a str),
+}
+
+impl Target<'_> {
+    #[cold]
+    fn refuse(self, found: &str) -> Misshapen {
+        Misshapen(match self {
+            Self::Result => {
+                format!("a result must be a record of named fields, such as {{\"won\": true}}, but this is {found}")
+            }
+            Self::Field(name) => format!(
+                "the result's `{name}` is {found}, but a field must be a number, a boolean, text or a list of records"
+            ),
+            Self::RowOf(name) => {
+                format!("the result's list `{name}` holds {found}, but each row must be a record of named fields")
+            }
+        })
+    }
+}
+
+struct Writer<'a> {
+    record: &'a mut Record,
+    target: Target<'a>,
+}
+
+type Written<T = ()> = Result<T, Misshapen>;
+
+impl Writer<'_> {
+    #[inline]
+    fn scalar(self, datum: Datum<'_>) -> Written {
+        match self.target {
+            Target::Field(name) => self.record.set(name, datum).map_err(Misshapen),
+            target => Err(target.refuse(&datum.to_value().describe())),
+        }
+    }
+}
+
+macro_rules! numbers {
+    ($($method:ident: $type:ty),*) => {$(
+        #[inline]
+        fn $method(self, value: $type) -> Written {
+            self.scalar(Datum::Number(value as f64))
+        }
+    )*};
+}
+
+impl<'a> Serializer for Writer<'a> {
+    type Ok = ();
+    type Error = Misshapen;
+    type SerializeSeq = Rows<'a>;
+    type SerializeTuple = Rows<'a>;
+    type SerializeTupleStruct = Impossible<(), Misshapen>;
+    type SerializeTupleVariant = Impossible<(), Misshapen>;
+    type SerializeMap = Fields<'a>;
+    type SerializeStruct = Fields<'a>;
+    type SerializeStructVariant = Impossible<(), Misshapen>;
+
+    numbers!(
+        serialize_i8: i8, serialize_i16: i16, serialize_i32: i32, serialize_i64: i64, serialize_u8: u8,
+        serialize_u16: u16, serialize_u32: u32, serialize_u64: u64, serialize_f32: f32, serialize_f64: f64
+    );
+
+    #[inline]
+    fn serialize_bool(self, value: bool) -> Written {
+        self.scalar(Datum::Bool(value))
+    }
+
+    fn serialize_char(self, value: char) -> Written {
+        self.serialize_str(value.encode_utf8(&mut [0; 4]))
+    }
+
+    #[inline]
+    fn serialize_str(self, text: &str) -> Written {
+        self.scalar(Datum::Text(text))
+    }
+
+    fn serialize_bytes(self, _: &[u8]) -> Written {
+        Err(self.target.refuse("raw bytes"))
+    }
+
+    #[inline]
+    fn serialize_none(self) -> Written {
+        self.scalar(Datum::Null)
+    }
+
+    #[inline]
+    fn serialize_some<T: Serialize + ?Sized>(self, value: &T) -> Written {
+        value.serialize(self)
+    }
+
+    fn serialize_unit(self) -> Written {
+        self.serialize_none()
+    }
+
+    fn serialize_unit_struct(self, _: &'static str) -> Written {
+        self.serialize_none()
+    }
+
+    #[inline]
+    fn serialize_unit_variant(self, _: &'static str, _: u32, variant: &'static str) -> Written {
+        self.serialize_str(variant)
+    }
+
+    fn serialize_newtype_struct<T: Serialize + ?Sized>(self, _: &'static str, value: &T) -> Written {
+        value.serialize(self)
+    }
+
+    fn serialize_newtype_variant<T: Serialize + ?Sized>(
+        self,
+        _: &'static str,
+        _: u32,
+        _: &'static str,
+        _: &T,
+    ) -> Written {
+        Err(self.target.refuse("an enum that holds data"))
+    }
+
+    #[inline]
+    fn serialize_seq(self, _: Option<usize>) -> Written<Rows<'a>> {
+        let Target::Field(name) = self.target else { return Err(self.target.refuse("a list")) };
+        self.record.open_table(name).map_err(Misshapen)?;
+        Ok(Rows { record: self.record, name })
+    }
+
+    #[inline]
+    fn serialize_tuple(self, _: usize) -> Written<Rows<'a>> {
+        self.serialize_seq(None)
+    }
+
+    fn serialize_tuple_struct(self, _: &'static str, _: usize) -> Written<Self::SerializeTupleStruct> {
+        Err(self.target.refuse("a tuple"))
+    }
+
+    fn serialize_tuple_variant(
+        self,
+        _: &'static str,
+        _: u32,
+        _: &'static str,
+        _: usize,
+    ) -> Written<Self::SerializeTupleVariant> {
+        Err(self.target.refuse("an enum that holds data"))
+    }
+
+    #[inline]
+    fn serialize_map(self, _: Option<usize>) -> Written<Fields<'a>> {
+        match self.target {
+            Target::Field(_) => Err(self.target.refuse("a record inside a record")),
+            Target::Result | Target::RowOf(_) => Ok(Fields { record: self.record, key: String::new() }),
+        }
+    }
+
+    #[inline]
+    fn serialize_struct(self, _: &'static str, _: usize) -> Written<Fields<'a>> {
+        self.serialize_map(None)
+    }
+
+    fn serialize_struct_variant(
+        self,
+        _: &'static str,
+        _: u32,
+        _: &'static str,
+        _: usize,
+    ) -> Written<Self::SerializeStructVariant> {
+        Err(self.target.refuse("an enum that holds data"))
+    }
+}
+
+struct Rows<'a> {
+    record: &'a mut Record,
+    name: &'a str,
+}
+
+macro_rules! rows_by {
+    ($($list:ident),*) => {$(
+        impl ser::$list for Rows<'_> {
+            type Ok = ();
+            type Error = Misshapen;
+
+            #[inline]
+            fn serialize_element<T: Serialize + ?Sized>(&mut self, row: &T) -> Written {
+                self.record.next_row();
+                row.serialize(Writer { record: self.record, target: Target::RowOf(self.name) })
+            }
+
+            #[inline]
+            fn end(self) -> Written {
+                self.record.close_table();
+                Ok(())
+            }
+        }
+    )*};
+}
+
+rows_by!(SerializeSeq, SerializeTuple);
+
+struct Fields<'a> {
+    record: &'a mut Record,
+    key: String,
+}
+
+impl ser::SerializeStruct for Fields<'_> {
+    type Ok = ();
+    type Error = Misshapen;
+
+    #[inline]
+    fn serialize_field<T: Serialize + ?Sized>(&mut self, name: &'static str, value: &T) -> Written {
+        value.serialize(Writer { record: self.record, target: Target::Field(name) })
+    }
+
+    #[inline]
+    fn end(self) -> Written {
+        Ok(())
+    }
+}
+
+impl ser::SerializeMap for Fields<'_> {
+    type Ok = ();
+    type Error = Misshapen;
+
+    fn serialize_key<T: Serialize + ?Sized>(&mut self, key: &T) -> Written {
+        // serde's serializer for a `Formatter` takes text, numbers and unit enums, and nothing else.
+        let shown = fmt::from_fn(|formatter| key.serialize(formatter));
+        self.key.clear();
+        fmt::write(&mut self.key, format_args!("{shown}"))
+            .map_err(|_| Misshapen("a result's field names must be text".into()))
+    }
+
+    fn serialize_value<T: Serialize + ?Sized>(&mut self, value: &T) -> Written {
+        value.serialize(Writer { record: self.record, target: Target::Field(&self.key) })
+    }
+
+    fn end(self) -> Written {
+        Ok(())
+    }
+}

@@ -1,0 +1,17 @@
+//! Turns a command's plain data into text. Nothing else formats, and nothing here prints.
+//!
+//! Each command has a file in `pages/` that says what to show, as a [`Page`]. Each output format has
+//! a file in `formats/` that says how.
+
+pub mod page;
+
+pub use page::Page;
+
+/// A command's answer.
+pub trait Report {
+    /// The JSON of the public contract. CSV and JUnit are made from it too.
+    fn data(&self) -> serde_json::Value;
+
+    /// What a person reads, in a terminal, in Markdown or in a browser.
+    fn page(&self) -> Page;
+}

@@ -1,0 +1,1 @@
+//! Reads a study and checks it, once, at the edge.
