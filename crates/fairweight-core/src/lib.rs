@@ -34,11 +34,14 @@ mod game;
 mod rng;
 mod trace;
 
+pub use dice::{Dice, DiceError};
 pub use game::{Game, ParamError};
 pub use rng::Rng;
 pub use trace::Trace;
 
 // Shared with the `fairweight` crate only: hidden items are no part of the public API.
+#[doc(hidden)]
+pub mod dice;
 #[doc(hidden)]
 pub mod expr;
 #[doc(hidden)]

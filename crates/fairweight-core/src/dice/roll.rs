@@ -1,0 +1,120 @@
+//! The dice that a game reads from its parameters and rolls.
+
+use std::fmt;
+use std::str::FromStr;
+
+use serde::de::{self, Deserialize, Deserializer, Visitor};
+
+use super::sum::Sum;
+use crate::Rng;
+use crate::expr::{self, ExprError};
+
+/// Dice as a designer writes them, such as `2d6+3`. Parse them once, and roll them often.
+///
+/// As a field of a game's parameters, they are read from text or from a whole number.
+///
+/// ```
+/// use fairweight_core::{Dice, Rng};
+///
+/// let sword: Dice = "2d6+3".parse()?;
+/// assert_eq!(sword.mean(), 10.0);
+/// assert!((5..=15).contains(&sword.roll(&mut Rng::new(7))));
+/// # Ok::<(), fairweight_core::DiceError>(())
+/// ```
+#[derive(Clone)]
+pub struct Dice {
+    text: Box<str>,
+    sum: Sum,
+}
+
+impl Dice {
+    /// One roll. The same text and seed give the same rolls on every machine and in every release.
+    #[inline]
+    pub fn roll(&self, rng: &mut Rng) -> i64 {
+        self.sum.roll(rng)
+    }
+
+    /// The average roll.
+    pub fn mean(&self) -> f64 {
+        self.sum.mean()
+    }
+
+    fn parse(text: &str) -> Result<Self, ExprError> {
+        let expr = expr::parse(text)?;
+        let sum = Sum::of(&expr)
+            .ok_or_else(|| ExprError::new(&expr.span, "this is not a sum of dice", "write it as in 2d6 + 3"))?;
+        Ok(Self { text: text.trim().into(), sum })
+    }
+}
+
+impl FromStr for Dice {
+    type Err = DiceError;
+
+    fn from_str(text: &str) -> Result<Self, DiceError> {
+        const LONGEST_QUOTE: usize = 60;
+        Self::parse(text).map_err(|error| {
+            let mut quote: String = text.chars().take(LONGEST_QUOTE).collect();
+            if quote.len() < text.len() {
+                quote.push('…');
+            }
+            DiceError(format!("'{quote}' cannot be rolled: {error}"))
+        })
+    }
+}
+
+/// The text that they were read from.
+impl fmt::Display for Dice {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&self.text)
+    }
+}
+
+impl fmt::Debug for Dice {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Dice").field(&self.text).finish()
+    }
+}
+
+/// Why some text is not [`Dice`], and how to mend it.
+#[derive(Debug, Clone)]
+pub struct DiceError(String);
+
+impl fmt::Display for DiceError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for DiceError {}
+
+impl<'de> Deserialize<'de> for Dice {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(DiceVisitor)
+    }
+}
+
+struct DiceVisitor;
+
+impl Visitor<'_> for DiceVisitor {
+    type Value = Dice;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("dice such as '2d6+3', or a whole number")
+    }
+
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<Dice, E> {
+        text.parse().map_err(E::custom)
+    }
+
+    fn visit_i64<E: de::Error>(self, number: i64) -> Result<Dice, E> {
+        self.visit_str(&number.to_string())
+    }
+
+    fn visit_u64<E: de::Error>(self, number: u64) -> Result<Dice, E> {
+        self.visit_str(&number.to_string())
+    }
+
+    fn visit_f64<E: de::Error>(self, number: f64) -> Result<Dice, E> {
+        self.visit_str(&number.to_string())
+    }
+}
