@@ -33,11 +33,13 @@
 mod game;
 mod rng;
 mod trace;
+mod turn_game;
 
 pub use dice::{Dice, DiceError};
 pub use game::{Game, ParamError};
 pub use rng::Rng;
 pub use trace::Trace;
+pub use turn_game::TurnGame;
 
 // Shared with the `fairweight` crate only: hidden items are no part of the public API.
 #[doc(hidden)]

@@ -5,7 +5,9 @@ mod panics;
 mod record;
 mod record_writer;
 mod rust_game;
+mod turns;
 
 pub use backend::{Backend, Pacing, PlayError, Setup, Worker};
 pub use record::{Datum, Layout, Record, Slot};
 pub use rust_game::RustGame;
+pub use turns::RustTurnGame;

@@ -1,0 +1,179 @@
+//! Plays a [`TurnGame`] in this process.
+
+use std::marker::PhantomData;
+use std::ops::ControlFlow;
+
+use fairweight_core::value::{Map, Value, same_name};
+use fairweight_core::{Rng, Trace, TurnGame};
+
+use super::{Peeking, Referee, Ruled, Rules, Seating, broken, known_range};
+use crate::play::panics::catch;
+use crate::play::rust_game::{executable_fingerprint, parameter_names, prepare};
+use crate::play::{Backend, PlayError, Record, Setup, Worker};
+
+pub struct RustTurnGame<G> {
+    peeking: Peeking,
+    game: PhantomData<fn() -> G>,
+}
+
+impl<G> Default for RustTurnGame<G> {
+    fn default() -> Self {
+        Self { peeking: Peeking::default(), game: PhantomData }
+    }
+}
+
+impl<G: TurnGame> Backend for RustTurnGame<G> {
+    fn worker(&self) -> Result<Box<dyn Worker>, PlayError> {
+        Ok(Box::new(TurnWorker::<G>(Referee::new(self.peeking.clone()))))
+    }
+
+    fn fingerprint(&self) -> String {
+        executable_fingerprint()
+    }
+
+    fn parameter_names(&self) -> Option<Vec<String>> {
+        let mut names = parameter_names::<G::Params>()?;
+        names.extend(unread::<G>().into_iter().map(str::to_owned));
+        Some(names)
+    }
+
+    fn known_range(&self, table: Option<&str>, field: &str) -> Option<(f64, f64)> {
+        known_range(table, field)
+    }
+
+    fn warnings(&self) -> Vec<String> {
+        self.peeking.warnings()
+    }
+}
+
+/// Those of the seating's parameters that the game does not read itself.
+fn unread<G: TurnGame>() -> Vec<&'static str> {
+    let Some(read) = parameter_names::<G::Params>() else { return Vec::new() };
+    Seating::PARAMETERS.into_iter().filter(|ours| !read.iter().any(|name| same_name(name, ours))).collect()
+}
+
+struct Seated<G> {
+    game: G,
+    seating: Seating,
+}
+
+impl<G: TurnGame> Seated<G> {
+    fn prepare(params: &Value) -> Result<Self, PlayError> {
+        if Seating::names(params).is_none() {
+            // Its message says how to give seats, and a game's own would not.
+            Seating::read(params, &[])?;
+        }
+        // A game may deny unknown fields.
+        let unread = unread::<G>();
+        let mut own: Map = params.as_map().cloned().unwrap_or_default();
+        own.retain(|name, _| !unread.iter().any(|ours| same_name(name, ours)));
+        let (players, game) = prepare(&own.into(), |params| G::new(params).map(|game| (game.players(), game)))?;
+        Ok(Self { game, seating: Seating::read(params, &players)? })
+    }
+}
+
+struct TurnWorker<G: TurnGame>(Referee<G::Action>);
+
+impl<G: TurnGame> TurnWorker<G> {
+    fn trial(
+        &mut self,
+        seated: &Seated<G>,
+        seed: u32,
+        record: &mut Record,
+        trace: &mut Trace,
+    ) -> Result<(), PlayError> {
+        catch(|| self.0.play(&Native(&seated.game), &seated.seating, seed, record, trace))
+            .map_err(|cause| PlayError::fault(seed, cause))?
+    }
+}
+
+impl<G: TurnGame> Worker for TurnWorker<G> {
+    fn play(
+        &mut self,
+        setup: &Setup,
+        seeds: &[u32],
+        record: &mut Record,
+        done: &mut dyn FnMut(&Record) -> ControlFlow<()>,
+    ) -> Result<(), PlayError> {
+        let seated = setup.prepared(Seated::prepare)?;
+        for &seed in seeds {
+            self.trial(&seated, seed, record, &mut Trace::off())?;
+            if done(record).is_break() {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn trace(
+        &mut self,
+        setup: &Setup,
+        seed: u32,
+        record: &mut Record,
+        events: &mut Vec<Value>,
+    ) -> Result<(), PlayError> {
+        let mut trace = Trace::on();
+        let played = self.trial(&*setup.prepared(Seated::prepare)?, seed, record, &mut trace);
+        events.extend(trace.into_lines().iter().map(|line| Value::from(line.as_str())));
+        played
+    }
+}
+
+/// A Rust game's rules, which fail only by panicking.
+struct Native<'a, G>(&'a G);
+
+impl<G: TurnGame> Rules for Native<'_, G> {
+    type State = G::State;
+    type Action = G::Action;
+
+    #[inline]
+    fn start(&self, rng: &mut Rng, trace: &mut Trace) -> Ruled<G::State> {
+        Ok(self.0.start(rng, trace))
+    }
+
+    #[inline]
+    fn copy(&self, state: &G::State) -> Ruled<G::State> {
+        Ok(state.clone())
+    }
+
+    #[inline]
+    fn to_move(&self, state: &G::State) -> Ruled<Option<usize>> {
+        Ok(self.0.to_move(state))
+    }
+
+    #[inline]
+    fn actions(&self, state: &G::State, actions: &mut Vec<G::Action>) -> Ruled<()> {
+        self.0.actions(state, actions);
+        Ok(())
+    }
+
+    #[inline]
+    fn apply(&self, state: &mut G::State, action: &G::Action, rng: &mut Rng, trace: &mut Trace) -> Ruled<()> {
+        self.0.apply(state, action, rng, trace);
+        Ok(())
+    }
+
+    #[inline]
+    fn scores(&self, state: &G::State, scores: &mut Vec<f64>) -> Ruled<()> {
+        scores.extend(self.0.scores(state));
+        Ok(())
+    }
+
+    #[inline]
+    fn redeal(&self, state: &mut G::State, seat: usize, rng: &mut Rng) -> Ruled<bool> {
+        Ok(self.0.redeal(state, seat, rng))
+    }
+
+    fn result(&self, state: &G::State, record: &mut Record) -> Ruled<()> {
+        record.write(&self.0.result(state)).map_err(|cause| broken(cause, ""))
+    }
+
+    #[inline]
+    fn choose(&self, player: usize, state: &G::State, actions: &[G::Action], rng: &mut Rng) -> Ruled<G::Action> {
+        Ok(self.0.choose(player, state, actions, rng))
+    }
+
+    fn describe(&self, action: &G::Action) -> String {
+        format!("{action:?}")
+    }
+}
