@@ -1,4 +1,7 @@
 //! The three games that ship with fairweight, each with its study.
 
+pub mod expedition;
+mod limits;
+
 /// A bundled study: the name and text of each file in its folder, `balance.toml` first.
 pub type StudyFiles = &'static [(&'static str, &'static str)];
