@@ -1,1 +1,4 @@
 //! Reads a study and checks it, once, at the edge.
+
+pub mod sheet;
+pub mod text;

@@ -1,0 +1,166 @@
+//! CSV and TSV. Split here and not by the `csv` crate, which does not say where a field lies (errors
+//! and `--apply` need that) and lets an unclosed quote swallow the rest of the file.
+
+use std::borrow::Cow;
+
+use super::grid::{self, Cell, Delimited, Grid, HEADER_SEARCH_ROWS, Kind, Row};
+use super::{SheetOptions, layout};
+use crate::error::InputError;
+
+/// On a tie the later wins, being less likely to occur inside a cell.
+const SEPARATORS: [char; 4] = ['|', ',', ';', '\t'];
+
+pub fn read<'a>(name: &str, text: &'a str, options: &SheetOptions) -> Result<Grid<'a>, InputError> {
+    let separator = match options.separator.or_else(|| declared_separator(text)) {
+        Some(separator) if separator.is_alphanumeric() || ['"', '\r', '\n'].contains(&separator) => {
+            return Err(InputError::new(
+                format!("{separator:?} cannot separate the cells of {name}"),
+                "write `separator = \",\"`, `\";\"` or `\"\\t\"`",
+            ));
+        }
+        Some(separator) => separator,
+        None => likeliest_separator(text, options),
+    };
+    let mut scanner = Scanner::new(name, text, separator);
+    let (mut rows, mut cells) = (Vec::new(), 0);
+    while let Some(row) = scanner.next_row()? {
+        cells += row.cells.len();
+        rows.push(row);
+        grid::check_size(name, rows.len(), 0, cells)?;
+    }
+    Ok(Grid { name: name.to_owned(), delimited: Some(Delimited { text, separator }), rows })
+}
+
+/// Excel's first line, `sep=;`.
+fn declared_separator(text: &str) -> Option<char> {
+    let line = text.split(['\r', '\n']).next()?.trim_matches(['"', ' ']);
+    let mut rest = line.get(..4).filter(|start| start.eq_ignore_ascii_case("sep=")).map(|_| line[4..].chars())?;
+    rest.next().filter(|separator| rest.all(|padding| padding == *separator || padding == '"'))
+}
+
+/// The one under which the header names the key, and the most rows are as wide as the header.
+fn likeliest_separator(text: &str, options: &SheetOptions) -> char {
+    let fit = |separator: char| {
+        let mut scanner = Scanner::new("", text, separator);
+        let rows = std::iter::from_fn(|| scanner.next_row().ok().flatten());
+        let first_line = options.header_row.unwrap_or(0);
+        let rows: Vec<Row> = rows.skip_while(|row| row.line < first_line).take(2 * HEADER_SEARCH_ROWS).collect();
+        let table = &rows[layout::header_position(&rows, options)?..];
+        let header = &table[0];
+        let split = header.cells.len() > 1 && !header.filled().all(layout::is_number);
+        let alike = table.iter().filter(|row| row.cells.len() == header.cells.len()).count();
+        Some((layout::names_all(header, &options.key), if split { alike } else { 0 }))
+    };
+    let best = SEPARATORS.into_iter().filter_map(|separator| Some((fit(separator)?, separator)));
+    best.max_by_key(|(fit, _)| *fit).map_or(',', |(_, separator)| separator)
+}
+
+struct Scanner<'a, 'n> {
+    name: &'n str,
+    text: &'a str,
+    separator: char,
+    at: usize,
+    line: usize,
+}
+
+impl<'a, 'n> Scanner<'a, 'n> {
+    fn new(name: &'n str, text: &'a str, separator: char) -> Self {
+        let at = declared_separator(text).map_or(0, |_| text.find(['\r', '\n']).unwrap_or(text.len()));
+        Self { name, text, separator, at, line: 1 }
+    }
+
+    fn rest(&self) -> &'a str {
+        &self.text[self.at..]
+    }
+
+    fn ends_cell(&self, letter: char) -> bool {
+        letter == self.separator || letter == '\n' || letter == '\r'
+    }
+
+    fn eat(&mut self, letter: char) -> bool {
+        let found = self.rest().starts_with(letter);
+        self.at += if found { letter.len_utf8() } else { 0 };
+        found
+    }
+
+    /// The next row that is not blank.
+    fn next_row(&mut self) -> Result<Option<Row<'a>>, InputError> {
+        while self.at < self.text.len() {
+            let mut row = Row { line: self.line, cells: vec![self.cell()?] };
+            while self.eat(self.separator) {
+                let cell = self.cell()?;
+                // A spreadsheet may pad a row to the very edge of the sheet.
+                if row.cells.len() < grid::MAX_COLUMNS || !cell.text.is_empty() {
+                    row.cells.push(cell);
+                    grid::check_size(self.name, 0, row.cells.len(), 0)?;
+                }
+            }
+            self.eat('\r');
+            self.eat('\n');
+            self.line += 1;
+            if row.filled().next().is_some() {
+                row.cells.shrink_to_fit();
+                return Ok(Some(row));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Up to the next separator or line end.
+    fn stretch(&self, text: &'a str) -> &'a str {
+        &text[..text.find(|letter| self.ends_cell(letter)).unwrap_or(text.len())]
+    }
+
+    fn cell(&mut self) -> Result<Cell<'a>, InputError> {
+        let whole = self.stretch(self.rest());
+        let bare = grid::trim(whole);
+        let start = self.at + whole.find(bare).unwrap_or(0);
+        if bare.starts_with('"')
+            && let Some(cell) = self.quoted_cell(start, whole)?
+        {
+            return Ok(cell);
+        }
+        self.at += whole.len();
+        Ok(written(grid::tidy(bare), start, start + bare.len()))
+    }
+
+    /// `None` if the quotes are only part of the text, as in `"Big" Bob`.
+    fn quoted_cell(&mut self, start: usize, unquoted: &str) -> Result<Option<Cell<'a>>, InputError> {
+        let close = closing_quote(self.text, start + 1).ok_or_else(|| self.unclosed(start))?;
+        let after = self.stretch(&self.text[close + 1..]);
+        if !grid::trim(after).is_empty() {
+            return if close < self.at + unquoted.len() { Ok(None) } else { Err(self.unclosed(start)) };
+        }
+        let inside = &self.text[start + 1..close];
+        self.line += inside.matches(['\r', '\n']).count() - inside.matches("\r\n").count();
+        self.at = close + 1 + after.len();
+        let text = grid::tidy(inside);
+        let text = if text.contains('"') { text.replace("\"\"", "\"").into() } else { text };
+        Ok(Some(written(text, start, close + 1)))
+    }
+
+    fn unclosed(&self, start: usize) -> InputError {
+        InputError::new(
+            format!("{}, line {}: a quote opens a cell and none closes it", self.name, self.line),
+            "end the cell with a quote, and write any quote inside it twice: \"a 6\"\" blade\"",
+        )
+        .at(&grid::place(self.name, self.text, start..start + 1))
+    }
+}
+
+fn closing_quote(text: &str, mut at: usize) -> Option<usize> {
+    loop {
+        at += text[at..].find('"')?;
+        if !text[at + 1..].starts_with('"') {
+            return Some(at);
+        }
+        at += 2;
+    }
+}
+
+/// Exporters write `="007"` to stop Excel from reading a cell as a number.
+fn written(text: Cow<'_, str>, start: usize, end: usize) -> Cell<'_> {
+    let guarded = text.strip_prefix("=\"").and_then(|rest| rest.strip_suffix('"')).filter(|inner| !inner.contains('"'));
+    let text = guarded.map(|inner| Cow::Owned(inner.to_owned())).unwrap_or(text);
+    Cell { text, kind: Kind::Written, span: start..end }
+}

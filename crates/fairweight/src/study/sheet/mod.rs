@@ -1,0 +1,89 @@
+//! Spreadsheets as people save them: CSV, TSV and xlsx become typed columns and rows.
+//!
+//! `delimited` and `workbook` give a [`Grid`] of cells as written, `layout` finds the table in it,
+//! and `column` decides what each cell means. Nothing is guessed: a doubt is an error that names
+//! the key which settles it.
+
+mod column;
+mod delimited;
+mod grid;
+mod keys;
+mod layout;
+mod number;
+#[cfg(test)]
+mod tests;
+mod workbook;
+
+use std::sync::Arc;
+
+use fairweight_core::value::Value;
+
+use self::grid::Grid;
+use self::layout::Layout;
+use super::text;
+use crate::error::InputError;
+
+pub const MAX_FILE_BYTES: usize = 200_000_000;
+
+/// The keys under `[tables.NAME]` that say how to read its file.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct SheetOptions {
+    pub sheet: Option<String>,
+    pub decimal: Option<char>,
+    pub separator: Option<char>,
+    /// Counted from 1, as an editor or a spreadsheet shows it.
+    pub header_row: Option<usize>,
+    /// Columns to read as text, whatever they look like.
+    pub text: Vec<String>,
+    pub key: Vec<String>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Sheet {
+    pub columns: Vec<Arc<str>>,
+    /// Each has a value for every column; an empty cell is `Null`.
+    pub rows: Vec<Vec<Value>>,
+}
+
+/// Reads a table's file. `name` is the file as the user wrote it.
+pub fn read(name: &str, bytes: &[u8], options: &SheetOptions) -> Result<Sheet, InputError> {
+    check_request(name, bytes, options)?;
+    if is_workbook(bytes) {
+        return read_grid(&workbook::read(name, bytes, options)?, options);
+    }
+    let text = text::decode(name, bytes)?;
+    read_grid(&delimited::read(name, &text, options)?, options)
+}
+
+/// Goes by what the file holds, since names are often wrong.
+pub fn is_workbook(bytes: &[u8]) -> bool {
+    bytes.starts_with(b"PK\x03\x04")
+}
+
+fn check_request(name: &str, bytes: &[u8], options: &SheetOptions) -> Result<(), InputError> {
+    if bytes.len() > MAX_FILE_BYTES {
+        return Err(grid::too_large(name, &format!("{} MB", MAX_FILE_BYTES / 1_000_000)));
+    }
+    if bytes.starts_with(b"\xD0\xCF\x11\xE0") {
+        return Err(InputError::new(
+            format!("{name} is an old Excel file (.xls), or is locked with a password"),
+            "save it as .xlsx without a password, or as CSV",
+        ));
+    }
+    if let Some(mark) = options.decimal.filter(|mark| !['.', ','].contains(mark)) {
+        return Err(InputError::new(
+            format!("`{mark}` cannot be the decimal mark of {name}"),
+            "write `decimal = \".\"` or `decimal = \",\"`",
+        ));
+    }
+    Ok(())
+}
+
+fn read_grid(grid: &Grid, options: &SheetOptions) -> Result<Sheet, InputError> {
+    let layout = Layout::find(grid, options)?;
+    let key = layout.positions("key", &options.key)?;
+    let text = layout.positions("text", &options.text)?;
+    let rows = column::read_all(&layout, &key, &text, options.decimal)?;
+    keys::check(&layout, &key, &rows)?;
+    Ok(Sheet { columns: layout.columns.iter().map(|column| column.name.clone()).collect(), rows })
+}
