@@ -2,12 +2,14 @@
 
 mod backend;
 mod panics;
+mod process;
 mod record;
 mod record_writer;
 mod rust_game;
 mod turns;
 
 pub use backend::{Backend, Pacing, PlayError, Setup, Worker};
+pub use process::Process;
 pub use record::{Datum, Layout, Record, Slot};
 pub use rust_game::RustGame;
 pub use turns::RustTurnGame;

@@ -1,0 +1,189 @@
+//! Drains a child's two streams without pause, so that it never blocks on a full pipe.
+
+use std::collections::VecDeque;
+use std::io::{BufRead, BufReader, Read};
+use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use indexmap::{IndexMap, IndexSet};
+
+use super::protocol::{MAX_REPLY, Reply, excerpt, without_mark};
+
+/// The longest line of log on standard output, in bytes. Only its start is kept, so this just ends an endless one.
+const MAX_LOG_LINE: usize = 256 << 20;
+/// How many lines of each stream a fault shows.
+const TAIL: usize = 15;
+/// More bytes than a message shows of one line.
+const KEPT_OF_A_LINE: usize = 1300;
+
+#[derive(Default)]
+pub struct Inbox {
+    mail: Mutex<Mail>,
+    /// Rung when a request is settled or a stream ends, and not for every reply.
+    bell: Condvar,
+}
+
+#[derive(Default)]
+pub struct Mail {
+    replies: IndexMap<u32, Option<Reply>>,
+    previous_seeds: IndexSet<u32>,
+    pub unanswered: usize,
+    pub last_reply: Option<Instant>,
+    /// The first reply that was an error, or broke the protocol.
+    pub failure: Option<Reply>,
+    pub output_ended: bool,
+    pub errors_ended: bool,
+    // Two tails, or a buffer flushed on the way out would bury the traceback.
+    output: Tail,
+    errors: Tail,
+}
+
+impl Inbox {
+    pub fn mail(&self) -> MutexGuard<'_, Mail> {
+        self.mail.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn wait_until(&self, most: Duration, ready: impl Fn(&Mail) -> bool) -> MutexGuard<'_, Mail> {
+        let woken = self.bell.wait_timeout_while(self.mail(), most, |mail| !ready(mail));
+        woken.unwrap_or_else(PoisonError::into_inner).0
+    }
+
+    pub fn read_output(&self, stream: impl Read) {
+        let mut lines = Lines::new(stream);
+        while let Some(end) = lines.next(MAX_REPLY) {
+            let reply = match end {
+                End::Break => Reply::read(&lines.line),
+                // A reply that a crash cut short is not the game's own nonsense.
+                End::Stream => Reply::read(&lines.line).filter(|_| lines.line.trim_ascii_end().ends_with(b"}")),
+                End::Limit => Reply::too_long(&lines.line).or_else(|| (!lines.skip(MAX_LOG_LINE)).then(endless_line)),
+            };
+            let mut mail = self.mail();
+            match reply {
+                // What follows a failure is about other trials.
+                _ if mail.failure.is_some() => {}
+                None => mail.output.push(&lines.line),
+                Some(reply) => {
+                    mail.file(reply);
+                    if mail.is_settled() {
+                        self.bell.notify_all();
+                    }
+                }
+            }
+        }
+        self.mail().output_ended = true;
+        self.bell.notify_all();
+    }
+
+    pub fn read_errors(&self, stream: impl Read) {
+        let mut lines = Lines::new(stream);
+        while let Some(end) = lines.next(KEPT_OF_A_LINE) {
+            self.mail().errors.push(&lines.line);
+            if end == End::Limit {
+                lines.skip(usize::MAX);
+            }
+        }
+        self.mail().errors_ended = true;
+        self.bell.notify_all();
+    }
+}
+
+fn endless_line() -> Reply {
+    let cause = format!("the game printed a line with no end: the limit is {} MB", MAX_LOG_LINE >> 20);
+    Reply::fault(None, cause, "Look for an endless loop that prints, and end each line with a line break.")
+}
+
+impl Mail {
+    pub fn expect(&mut self, seeds: &[u32]) {
+        self.previous_seeds = self.replies.drain(..).map(|(seed, _)| seed).collect();
+        self.replies.extend(seeds.iter().map(|seed| (*seed, None)));
+        self.unanswered = seeds.len();
+    }
+
+    pub fn is_settled(&self) -> bool {
+        self.unanswered == 0 || self.failure.is_some()
+    }
+
+    pub fn unanswered_seeds(&self) -> Vec<u32> {
+        self.replies.iter().filter(|(_, reply)| reply.is_none()).map(|(seed, _)| *seed).collect()
+    }
+
+    /// The replies in the order asked.
+    pub fn take_replies(&mut self) -> Vec<Reply> {
+        self.replies.values_mut().filter_map(Option::take).collect()
+    }
+
+    pub fn log(&self) -> Vec<String> {
+        let lines = self.output.0.iter().chain(&self.errors.0);
+        lines.map(|line| excerpt(String::from_utf8_lossy(without_mark(line)).trim_end())).collect()
+    }
+
+    fn file(&mut self, reply: Reply) {
+        let (Some(seed), Ok(_)) = (reply.seed, &reply.result) else {
+            self.failure = Some(reply);
+            return;
+        };
+        let mend = "Write exactly one reply for each of the request's seeds, with that seed in it.";
+        match self.replies.get_mut(&seed) {
+            Some(slot @ None) => {
+                *slot = Some(reply);
+                self.unanswered -= 1;
+                self.last_reply = Some(Instant::now());
+            }
+            None if !self.previous_seeds.contains(&seed) => {
+                let cause = format!("the game replied for seed {seed}, which it was not asked to play");
+                self.failure = Some(Reply::fault(None, cause, mend));
+            }
+            _ => self.failure = Some(Reply::fault(Some(seed), format!("the game replied twice for seed {seed}"), mend)),
+        }
+    }
+}
+
+#[derive(Default)]
+struct Tail(VecDeque<Vec<u8>>);
+
+impl Tail {
+    fn push(&mut self, line: &[u8]) {
+        if line.trim_ascii().is_empty() {
+            return;
+        }
+        let mut kept = if self.0.len() == TAIL { self.0.pop_front().unwrap_or_default() } else { Vec::new() };
+        kept.clear();
+        kept.extend_from_slice(&line[..line.len().min(KEPT_OF_A_LINE)]);
+        self.0.push_back(kept);
+    }
+}
+
+#[derive(PartialEq)]
+enum End {
+    Break,
+    Stream,
+    Limit,
+}
+
+struct Lines<R> {
+    stream: BufReader<R>,
+    line: Vec<u8>,
+}
+
+impl<R: Read> Lines<R> {
+    fn new(stream: R) -> Self {
+        Self { stream: BufReader::with_capacity(1 << 16, stream), line: Vec::new() }
+    }
+
+    /// Reads the next line, or just over `most` bytes of it.
+    fn next(&mut self, most: usize) -> Option<End> {
+        self.line.clear();
+        (&mut self.stream).take(most as u64 + 1).read_until(b'\n', &mut self.line).ok()?;
+        Some(match self.line.last()? {
+            b'\n' => End::Break,
+            _ if self.line.len() > most => End::Limit,
+            _ => End::Stream,
+        })
+    }
+
+    /// Drops the rest of the line, and says whether it ended within `most` bytes in all.
+    fn skip(&mut self, most: usize) -> bool {
+        let left = most - self.line.len();
+        (&mut self.stream).take(left as u64).skip_until(b'\n').unwrap_or(0) < left
+    }
+}

@@ -1,0 +1,198 @@
+//! The lines of protocol 1.
+
+use std::collections::HashSet;
+use std::ops::ControlFlow;
+
+use fairweight_core::Trace;
+use fairweight_core::value::{Map, Value};
+
+use crate::error::Fault;
+use crate::play::{PlayError, Record, Setup};
+
+/// The longest reply, in bytes.
+pub const MAX_REPLY: usize = 16 << 20;
+/// How much of a line a message shows, in characters.
+const EXCERPT: usize = 300;
+
+/// The parameters as JSON, made once however many requests carry them.
+struct ParamsJson(String);
+
+/// A request, with its line break.
+pub fn request(setup: &Setup, seeds: &[u32], trace: bool) -> Result<String, PlayError> {
+    let unsendable = |error: serde_json::Error| PlayError::Rejected(error.to_string());
+    let params =
+        setup.prepared(|params| serde_json::to_string(params).map(ascii).map(ParamsJson).map_err(unsendable))?;
+    let seeds = serde_json::to_string(seeds).map_err(unsendable)?;
+    Ok(format!("{{\"protocol\":1,\"params\":{},\"seeds\":{seeds},\"trace\":{trace}}}\n", params.0))
+}
+
+/// Escapes all but ASCII, since many runtimes on Windows do not read standard input as UTF-8.
+fn ascii(json: String) -> String {
+    if json.is_ascii() {
+        return json;
+    }
+    let unit = |unit: u16| match u8::try_from(unit) {
+        Ok(byte) if byte.is_ascii() => char::from(byte).to_string(),
+        _ => format!("\\u{unit:04x}"),
+    };
+    json.encode_utf16().map(unit).collect()
+}
+
+/// The longest start of `seeds` that one request can carry: a reply could not tell a repeat from the first.
+pub fn distinct(seeds: &[u32]) -> &[u32] {
+    let mut seen = HashSet::with_capacity(seeds.len());
+    &seeds[..seeds.iter().take_while(|seed| seen.insert(**seed)).count()]
+}
+
+#[derive(Debug, Clone)]
+pub struct Reply {
+    /// `None` only if the reply is malformed.
+    pub seed: Option<u32>,
+    pub result: Result<Value, PlayError>,
+    pub trace: Vec<Value>,
+    pub unfinished: bool,
+}
+
+impl Reply {
+    /// `None` for a line of the game's own log.
+    pub fn read(line: &[u8]) -> Option<Self> {
+        let line = without_mark(line);
+        if !line.starts_with(b"{") {
+            return None;
+        }
+        match serde_json::from_slice::<Map>(line) {
+            Ok(fields) => {
+                let names = |key| fields.contains_key(key);
+                (names("seed") && (names("result") || names("error"))).then(|| Self::of(&fields))
+            }
+            Err(error) => {
+                let text = String::from_utf8_lossy(line);
+                let names = |key| after_key(&text, key).is_some();
+                (names("seed") && (names("result") || names("error"))).then(|| Self::malformed(&text, &error))
+            }
+        }
+    }
+
+    /// The fault of a line that has outgrown [`MAX_REPLY`], if its start is that of a reply.
+    pub fn too_long(start: &[u8]) -> Option<Self> {
+        let start = without_mark(start);
+        let text = String::from_utf8_lossy(start.starts_with(b"{").then_some(start)?);
+        after_key(&text, "seed").or_else(|| after_key(&text, "result"))?;
+        let cause = format!("a reply is too long: the limit is {} MB", MAX_REPLY >> 20);
+        let mend = "Return totals rather than every event, and end each reply with a line break.";
+        Some(Self::fault(seed_in(&text), cause, mend))
+    }
+
+    pub fn fault(seed: Option<u32>, cause: impl Into<String>, mend: &str) -> Self {
+        let fault = Fault { seed, cause: cause.into(), mend: mend.to_owned(), log: Vec::new() };
+        Self::failed(seed, PlayError::Fault(fault))
+    }
+
+    pub fn failed(seed: Option<u32>, error: PlayError) -> Self {
+        Self { seed, result: Err(error), trace: Vec::new(), unfinished: false }
+    }
+
+    fn of(fields: &Map) -> Self {
+        let field = |key| fields.get(key).unwrap_or(&Value::Null);
+        // Some languages, GDScript among them, read every JSON number as a float.
+        let whole = field("seed").as_f64().filter(|seed| seed.fract() == 0.0 && (0.0..2f64.powi(32)).contains(seed));
+        let Some(seed) = whole.map(|seed| seed as u32) else {
+            let cause = format!("a reply's \"seed\" is {}", excerpt(&field("seed").describe()));
+            return Self::fault(None, cause, "Send each seed back as the number that the request gave.");
+        };
+        // A typed language may write every field of its reply, the unused ones as null or "".
+        let no_error = field("error").is_null() || (field("error").as_str() == Some("") && !field("result").is_null());
+        let result = if no_error { Ok(field("result").clone()) } else { Err(error_of(seed, fields)) };
+        let unfinished = *field("unfinished") == Value::Bool(true);
+        Self { seed: Some(seed), result, trace: events(field("trace")), unfinished }
+    }
+
+    fn malformed(text: &str, error: &serde_json::Error) -> Self {
+        let at = text.get(text.floor_char_boundary(error.column().saturating_sub(1))..).unwrap_or_default();
+        let word: String = at.chars().take_while(char::is_ascii_alphabetic).collect();
+        let shown = excerpt(text.trim_end());
+        if ["NaN", "Infinity", "inf"].contains(&word.as_str()) || text.contains(": nan") || text.contains(":nan") {
+            let cause = format!("a reply holds NaN or Infinity, which is not a finite number: {shown}");
+            return Self::fault(seed_in(text), cause, "Look for a division by zero. Send null for a missing value.");
+        }
+        let why = error.to_string().replace(" at line 1 column", " at column");
+        let cause = format!("a reply is not valid JSON ({why}): {shown}");
+        Self::fault(seed_in(text), cause, "Write each reply with a JSON library, in UTF-8, on one line of its own.")
+    }
+
+    /// Fills `record` with the result, or gives the error that came in its place.
+    pub fn write(&self, record: &mut Record) -> Result<(), PlayError> {
+        let result = self.result.as_ref().map_err(Clone::clone)?;
+        record.clear();
+        if self.unfinished {
+            record.mark_unfinished();
+        }
+        record.write(result).map_err(|cause| PlayError::Fault(Fault { seed: self.seed, cause, ..Fault::default() }))
+    }
+}
+
+/// Hands on each reply as [`Worker::play`](crate::play::Worker::play) promises.
+pub fn deliver(
+    replies: &[Reply],
+    record: &mut Record,
+    done: &mut dyn FnMut(&Record) -> ControlFlow<()>,
+) -> Result<ControlFlow<()>, PlayError> {
+    for reply in replies {
+        reply.write(record)?;
+        if done(record).is_break() {
+            return Ok(ControlFlow::Break(()));
+        }
+    }
+    Ok(ControlFlow::Continue(()))
+}
+
+fn error_of(seed: u32, fields: &Map) -> PlayError {
+    let text = |key| fields.get(key).map(Value::to_string);
+    let said = text("error").unwrap_or_default();
+    if fields.get("rejected") == Some(&Value::Bool(true)) {
+        return PlayError::Rejected(said);
+    }
+    match text("mend") {
+        // `fairweight serve` has worded this fault already.
+        Some(mend) => {
+            let log = fields.get("log").and_then(Value::as_list).unwrap_or_default();
+            let log = log.iter().map(Value::to_string).collect();
+            PlayError::Fault(Fault { seed: Some(seed), cause: said, mend, log })
+        }
+        None => PlayError::fault(seed, format!("the game reported an error: {}", cut(&said, 20 * EXCERPT))),
+    }
+}
+
+fn events(trace: &Value) -> Vec<Value> {
+    match trace {
+        Value::Null => Vec::new(),
+        Value::List(list) if list.len() > Trace::MAX_LINES => {
+            let note = format!("(cut here: the limit of a trace is {} lines)", Trace::MAX_LINES);
+            list.iter().take(Trace::MAX_LINES).cloned().chain([note.as_str().into()]).collect()
+        }
+        Value::List(list) => list.to_vec(),
+        one => vec![one.clone()],
+    }
+}
+
+/// A line without the byte-order mark that .NET puts before its first.
+pub fn without_mark(line: &[u8]) -> &[u8] {
+    line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line)
+}
+
+/// What follows `"key":` in text that does not parse.
+fn after_key<'a>(text: &'a str, key: &str) -> Option<&'a str> {
+    text.split(&format!("\"{key}\"")).skip(1).find_map(|rest| rest.trim_start().strip_prefix(':'))
+}
+
+fn seed_in(text: &str) -> Option<u32> {
+    after_key(text, "seed")?.trim_start().split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()
+}
+
+pub fn excerpt(text: &str) -> String {
+    cut(text, EXCERPT)
+}
+
+fn cut(text: &str, most: usize) -> String {
+    text.char_indices().nth(most).map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
+}
