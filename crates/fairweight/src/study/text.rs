@@ -47,8 +47,10 @@ impl Encoding {
             Charset::Windows1252 => WINDOWS_1252,
         };
         let (text, damaged) = decoder.decode_without_bom_handling(body);
-        if text.chars().any(is_binary) {
-            return Err(InputError::new(format!("{name} is not a text file"), SAVE_AS_UTF8));
+        if let Some((at, code)) = text.char_indices().find(|(_, letter)| is_binary(*letter)) {
+            let (line, code) = (line_at(&text.as_bytes()[..at]), u32::from(code));
+            let cause = format!("{name} is not plain text: line {line} holds the control character U+{code:04X}");
+            return Err(InputError::new(cause, format!("delete that character, or {SAVE_AS_UTF8}")));
         }
         let unreadable = match self.charset {
             Charset::Windows1252 => first_not_western(body).map(|at| line_at(&body[..at])),
@@ -112,4 +114,38 @@ fn first_not_western(bytes: &[u8]) -> Option<usize> {
 
 fn line_at(before: &[u8]) -> usize {
     before.split(|byte| *byte == b'\n').count()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_encoding_gives_the_same_text_and_the_same_bytes_back() {
+        let text = "name = \"Größe – 5 €\"\r\n";
+        let marked = format!("\u{feff}{text}");
+        let utf16 = |text: &str, order: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(order).collect();
+        let saved: [Vec<u8>; 7] = [
+            text.into(),
+            marked.clone().into(),
+            utf16(text, u16::to_le_bytes),
+            utf16(text, u16::to_be_bytes),
+            utf16(&marked, u16::to_le_bytes),
+            utf16(&marked, u16::to_be_bytes),
+            b"name = \"Gr\xF6\xDFe \x96 5 \x80\"\r\n".into(),
+        ];
+        for bytes in saved {
+            assert_eq!(decode("f", &bytes).unwrap(), text);
+            assert_eq!(Encoding::of(&bytes).encode(text).unwrap(), bytes);
+        }
+    }
+
+    #[test]
+    fn other_encodings_and_binary_files_are_refused_with_their_line() {
+        let cyrillic = encoding_rs::WINDOWS_1251.encode("id\nгоблин").0;
+        let japanese = encoding_rs::SHIFT_JIS.encode("id\nゴブリン").0;
+        for bytes in [&*cyrillic, &japanese, b"id\n\xC3\xA9 \xE9", b"\xEF\xBB\xBFid\n\xE9", b"GIF89a is\n\x01\x02"] {
+            assert!(decode("f", bytes).unwrap_err().cause.contains("line 2"), "{bytes:?}");
+        }
+    }
 }

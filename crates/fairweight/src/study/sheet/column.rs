@@ -200,28 +200,26 @@ impl<'g> Looks<'g> {
             (None, Some(_), _) => Ok(Some('.')),
             (None, _, Some(_)) => Ok(Some(',')),
             _ if marks.point != marks.comma => Ok(Some(if marks.point { '.' } else { ',' })),
-            // Only where semicolons separate the cells is `1.125` likely to mean thousands.
-            _ if !marks.comma && separator != Some(';') && !self.cells().any(|cell| cell.text.contains(',')) => {
-                Ok(Some('.'))
-            }
-            _ => Ok(None),
+            _ => Ok((!marks.comma && separator != Some(';') && !self.may_show_thousands()).then_some('.')),
         }
+    }
+
+    /// `1.125` is a plain decimal, but `1,125` need not be, nor need `1.500` among whole numbers.
+    fn may_show_thousands(&self) -> bool {
+        let any = |wanted: fn(&str) -> bool| self.cells().any(|cell| wanted(&cell.text));
+        any(|text| text.contains(','))
+            || any(|text| text.contains('.') && text.ends_with('0')) && any(|text| text.parse::<i64>().is_ok())
     }
 
     fn value(&self, at: usize, mark: Option<char>) -> Result<Value, InputError> {
         Ok(match self.looks.get(at) {
             Some(Look::Bool(value)) => Value::Bool(*value),
-            Some(Look::Number(Readings::Plain(value) | Readings::Marked(_, value))) => value.clone(),
-            Some(Look::Number(Readings::Either { point, comma })) => match mark {
-                Some('.') => point.clone(),
-                Some(_) => comma.clone(),
-                None => {
-                    let mend = format!(
-                        "add `decimal = \".\"` to the study's table for {point}, or `decimal = \",\"` for {comma}"
-                    );
-                    return Err(self.error(at, &format!("could be {point} or {comma}"), mend));
-                }
-            },
+            Some(Look::Number(Readings::Either { point, comma })) if mark.is_none() => {
+                let mend =
+                    format!("add `decimal = \".\"` to the study's table for {point}, or `decimal = \",\"` for {comma}");
+                return Err(self.error(at, &format!("could be {point} or {comma}"), mend));
+            }
+            Some(Look::Number(readings)) => readings.under(mark.unwrap_or('.')).clone(),
             _ if self.text(at).is_empty() => Value::Null,
             _ => self.text(at).into(),
         })

@@ -40,19 +40,26 @@ fn declared_separator(text: &str) -> Option<char> {
 
 /// The one under which the header names the key, and the most rows are as wide as the header.
 fn likeliest_separator(text: &str, options: &SheetOptions) -> char {
-    let fit = |separator: char| {
-        let mut scanner = Scanner::new("", text, separator);
-        let rows = std::iter::from_fn(|| scanner.next_row().ok().flatten());
+    let fit = |separator: &char| {
+        let (mut scanner, mut failed) = (Scanner::new("", text, *separator), false);
+        let rows = std::iter::from_fn(|| scanner.next_row().inspect_err(|_| failed = true).ok().flatten());
         let first_line = options.header_row.unwrap_or(0);
         let rows: Vec<Row> = rows.skip_while(|row| row.line < first_line).take(2 * HEADER_SEARCH_ROWS).collect();
-        let table = &rows[layout::header_position(&rows, options)?..];
-        let header = &table[0];
-        let split = header.cells.len() > 1 && !header.filled().all(layout::is_number);
-        let alike = table.iter().filter(|row| row.cells.len() == header.cells.len()).count();
-        Some((layout::names_all(header, &options.key), if split { alike } else { 0 }))
+        let position = layout::header_position(&rows, options);
+        let names_key = options.key.is_empty() || position.is_some_and(|at| layout::names_all(&rows[at], &options.key));
+        // Where nothing splits the file, a fault says more than one huge column would.
+        (names_key, position.map_or(0, |at| rows_alike(&rows, at)), failed)
     };
-    let best = SEPARATORS.into_iter().filter_map(|separator| Some((fit(separator)?, separator)));
-    best.max_by_key(|(fit, _)| *fit).map_or(',', |(_, separator)| separator)
+    SEPARATORS.into_iter().max_by_key(fit).unwrap_or(',')
+}
+
+fn rows_alike(rows: &[Row], header_position: usize) -> usize {
+    let header = &rows[header_position];
+    // Split at commas, one column of decimal commas looks like a title over two columns.
+    if header.cells.len() == 1 || header_position > 0 && header.filled().all(layout::is_number) {
+        return 0;
+    }
+    rows[header_position..].iter().filter(|row| row.cells.len() == header.cells.len()).count()
 }
 
 struct Scanner<'a, 'n> {

@@ -4,6 +4,8 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
+use unicode_normalization::UnicodeNormalization;
+
 use crate::error::{InputError, Place, Source};
 
 pub const MAX_ROWS: usize = 1_000_000;
@@ -124,11 +126,11 @@ pub fn trim(text: &str) -> &str {
     })
 }
 
-/// Trims, and spells spaces and line breaks in one way.
+/// Trims, and spells spaces, line breaks and accents in one way.
 pub fn tidy(text: &str) -> Cow<'_, str> {
     let text = trim(text);
-    if text.contains(['\r', '\u{a0}']) {
-        text.replace("\r\n", "\n").replace('\r', "\n").replace('\u{a0}', " ").into()
+    if text.contains('\r') || !text.is_ascii() {
+        text.replace("\r\n", "\n").replace('\r', "\n").replace('\u{a0}', " ").nfc().collect()
     } else {
         text.into()
     }

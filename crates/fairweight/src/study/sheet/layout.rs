@@ -6,9 +6,9 @@ use std::sync::Arc;
 use fairweight_core::suggest;
 use fairweight_core::value::same_name;
 
-use super::SheetOptions;
 use super::grid::{Cell, Grid, HEADER_SEARCH_ROWS, MAX_ROWS, Row, column_letters, quoted, too_large};
 use super::number::Readings;
+use super::{SheetOptions, footer};
 use crate::error::InputError;
 
 const SET_HEADER_ROW: &str = "set `header_row` in the study's table to the number of the row that names the columns";
@@ -35,7 +35,8 @@ impl<'g> Layout<'g> {
                 "give it a row that names the columns, and then a row for each entry",
             ),
         })?;
-        let (header, body) = (&grid.rows[position], &grid.rows[position + 1..]);
+        let header = &grid.rows[position];
+        let body = footer::strip(header, &grid.rows[position + 1..]);
         if options.header_row.is_none() {
             check_is_header(grid, position, &options.key)?;
         }
@@ -44,7 +45,7 @@ impl<'g> Layout<'g> {
         }
         let layout = Self { grid, header, body, columns: columns(grid, header)? };
         super::grid::check_size(&grid.name, 0, 0, body.len() * layout.columns.len())?;
-        body.iter().try_for_each(|row| layout.check_shape(row))?;
+        layout.check_shapes()?;
         Ok(layout)
     }
 
@@ -59,12 +60,19 @@ impl<'g> Layout<'g> {
         names.iter().map(position).collect()
     }
 
-    fn check_shape(&self, row: &Row) -> Result<(), InputError> {
-        let width = self.columns.last().map_or(0, |column| column.index + 1);
+    fn check_shapes(&self) -> Result<(), InputError> {
+        let last = self.columns.last().map_or(0, |column| column.index);
+        let may_be_shifted = self.body.iter().any(|row| row.cells.len() == last + 1 && row.cell(last).text.is_empty());
+        self.body.iter().try_for_each(|row| self.check_shape(row, last + 1, may_be_shifted))
+    }
+
+    fn check_shape(&self, row: &Row, width: usize, may_be_shifted: bool) -> Result<(), InputError> {
         let unnamed = |index: &usize| !row.cell(*index).text.is_empty() && self.header.cell(*index).text.is_empty();
         let stray = (0..row.cells.len()).find(unnamed);
+        // An empty cell too many is harmless, unless a stray separator may have pushed the others along.
+        let too_long = row.cells.len() > self.header.cells.len() && (stray.is_some() || may_be_shifted);
         if let Some(file) = self.grid.delimited
-            && (row.cells.len() < width || stray.is_some() && row.cells.len() > self.header.cells.len())
+            && (row.cells.len() < width || too_long)
         {
             let (found, wanted) = (row.cells.len(), self.header.cells.len());
             let cells = if found == 1 { "cell" } else { "cells" };

@@ -6,10 +6,12 @@
 
 mod column;
 mod delimited;
+mod footer;
 mod grid;
 mod keys;
 mod layout;
 mod number;
+mod rewrite;
 #[cfg(test)]
 mod tests;
 mod workbook;
@@ -20,6 +22,7 @@ use fairweight_core::value::Value;
 
 use self::grid::Grid;
 use self::layout::Layout;
+pub use self::rewrite::{CellChange, rewrite};
 use super::text;
 use crate::error::InputError;
 

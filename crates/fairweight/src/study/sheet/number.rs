@@ -1,6 +1,9 @@
 //! Numbers as spreadsheets show them: `1,234.5`, `1.234,5`, `1 234`, `−3`, `29%`, `1E-05`.
 
+use std::borrow::Cow;
+
 use fairweight_core::value::Value;
+use unicode_normalization::UnicodeNormalization;
 
 use super::grid::{Cell, Kind};
 
@@ -20,7 +23,7 @@ pub enum Readings {
 
 impl Readings {
     pub fn of(cell: &Cell) -> Option<Self> {
-        let text = &cell.text;
+        let text = &*narrowed(&cell.text);
         if cell.kind == Kind::Number || !text.contains(['.', ',']) {
             return parse(text, '.').map(Self::Plain);
         }
@@ -32,9 +35,21 @@ impl Readings {
         }
     }
 
+    pub fn under(&self, mark: char) -> &Value {
+        match self {
+            Self::Either { comma, .. } if mark == ',' => comma,
+            Self::Plain(value) | Self::Marked(_, value) | Self::Either { point: value, .. } => value,
+        }
+    }
+
     pub fn mark(&self) -> Option<char> {
         if let Self::Marked(mark, _) = self { Some(*mark) } else { None }
     }
+}
+
+/// East Asian keyboards type digits and signs at full width.
+fn narrowed(text: &str) -> Cow<'_, str> {
+    if text.contains(|letter| ('０'..='９').contains(&letter)) { text.nfkc().collect() } else { text.into() }
 }
 
 /// `007`: a code, whose zeros a number would lose.
@@ -47,11 +62,13 @@ fn parse(text: &str, mark: char) -> Option<Value> {
     if let Ok(whole) = text.parse::<i64>() {
         return Some(Value::Int(whole));
     }
-    let (text, shift) = text.strip_suffix('%').map_or((text, 0), |number| (number.trim_end(), -2));
-    let (sign, text) = match text.strip_prefix(MINUS_SIGNS) {
+    // Accountants' formats put a negative number in brackets.
+    let bracketed = text.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
+    let (sign, text) = match bracketed.or_else(|| text.strip_prefix(MINUS_SIGNS)) {
         Some(rest) => ("-", rest),
         None => ("", text.strip_prefix('+').unwrap_or(text)),
     };
+    let (text, shift) = text.strip_suffix('%').map_or((text, 0), |number| (number.trim_end(), -2));
     let (digits, exponent) = match text.split_once(['e', 'E']) {
         Some((digits, exponent)) => (digits, exponent.parse::<i16>().ok()?),
         None => (text, 0),

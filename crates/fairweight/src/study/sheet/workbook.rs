@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::io::{self, Cursor, Read};
 
-use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx};
+use calamine::{DataRef, Dimensions, Reader, SheetType, SheetVisible, Xlsx};
 use fairweight_core::suggest;
 use fairweight_core::value::same_name;
 
 use super::grid::{self, Cell, Grid, Kind, Row};
-use super::{SheetOptions, layout};
+use super::{MAX_FILE_BYTES, SheetOptions, layout};
 use crate::error::InputError;
 
 const MAX_UNPACKED_BYTES: u64 = 500_000_000;
@@ -21,16 +21,20 @@ pub fn read(name: &str, bytes: &[u8], options: &SheetOptions) -> Result<Grid<'st
     let mut workbook = Workbook::new(Cursor::new(bytes)).map_err(|error| damaged(name, error))?;
     let mut sheets = workbook.sheets_metadata().to_vec();
     sheets.retain(|sheet| sheet.typ == SheetType::WorkSheet);
-    if let Some(wanted) = &options.sheet {
-        let sheet = sheets.iter().find(|sheet| same_name(sheet.name.trim(), wanted.trim())).ok_or_else(|| {
-            let mend = suggest::mend(wanted, sheets.iter().map(|sheet| &sheet.name));
-            InputError::new(format!("{name} has no sheet `{wanted}`"), mend)
-        })?;
-        return read_sheet(name, &mut workbook, &sheet.name, usize::MAX);
+    let sheet = if let Some(wanted) = &options.sheet {
+        let names = || sheets.iter().map(|sheet| sheet.name.clone());
+        names()
+            .find(|sheet| same_name(sheet.trim(), wanted.trim()))
+            .ok_or_else(|| InputError::new(format!("{name} has no sheet `{wanted}`"), suggest::mend(wanted, names())))?
+    } else {
+        let visible = sheets.into_iter().filter(|sheet| sheet.visible == SheetVisible::Visible);
+        only_table(name, &mut workbook, visible.map(|sheet| sheet.name), options)?
+    };
+    let mut cells = Cells::read(name, &mut workbook, &sheet, usize::MAX)?;
+    for merged in workbook.merge_cells_by_sheet_name(&sheet).map_err(|error| damaged(name, error))? {
+        cells.fill_down(&merged)?;
     }
-    let visible = sheets.into_iter().filter(|sheet| sheet.visible == SheetVisible::Visible);
-    let sheet = only_table(name, &mut workbook, visible.map(|sheet| sheet.name), options)?;
-    read_sheet(name, &mut workbook, &sheet, usize::MAX)
+    Ok(cells.into_grid())
 }
 
 /// The one sheet that could hold the table. Empty sheets, and notes beside a wider sheet, could not.
@@ -42,7 +46,7 @@ fn only_table(
 ) -> Result<String, InputError> {
     let mut ranked = Vec::new();
     for sheet in sheets {
-        let top = read_sheet(name, workbook, &sheet, grid::HEADER_SEARCH_ROWS)?.rows;
+        let top = Cells::read(name, workbook, &sheet, grid::HEADER_SEARCH_ROWS)?.into_grid().rows;
         let header = layout::header_position(&top, options).map(|at| &top[at]);
         let fit = header.map(|header| (layout::names_all(header, &options.key), header.filled().count() > 1));
         ranked.push(((fit, !top.is_empty()), sheet));
@@ -85,34 +89,56 @@ fn damaged(name: &str, detail: impl Display) -> InputError {
     )
 }
 
-fn read_sheet(file: &str, workbook: &mut Workbook, sheet: &str, most_rows: usize) -> Result<Grid<'static>, InputError> {
-    let name = format!("{file}, sheet `{sheet}`");
-    let mut reader = workbook.worksheet_cells_reader(sheet).map_err(|error| damaged(file, error))?;
-    let mut rows: BTreeMap<usize, Vec<Cell>> = BTreeMap::new();
-    let (mut size, mut letters) = (0, 0);
-    while let Some(found) = reader.next_cell_with_formula_metadata().map_err(|error| damaged(file, error))? {
-        let cell = cell(&found.value, found.formula.is_some());
+/// A sheet's filled cells, by row from 0.
+struct Cells {
+    name: String,
+    rows: BTreeMap<u32, Vec<Cell<'static>>>,
+    count: usize,
+    letters: usize,
+}
+
+impl Cells {
+    fn read(file: &str, workbook: &mut Workbook, sheet: &str, most_rows: usize) -> Result<Self, InputError> {
+        let mut cells = Self { name: format!("{file}, sheet `{sheet}`"), rows: BTreeMap::new(), count: 0, letters: 0 };
+        let mut reader = workbook.worksheet_cells_reader(sheet).map_err(|error| damaged(file, error))?;
+        while cells.rows.len() <= most_rows
+            && let Some(found) = reader.next_cell_with_formula_metadata().map_err(|error| damaged(file, error))?
+        {
+            cells.put(found.pos, cell(&found.value, found.formula.is_some()))?;
+        }
+        Ok(cells)
+    }
+
+    fn put(&mut self, (row, column): (u32, u32), cell: Cell<'static>) -> Result<(), InputError> {
         if cell.text.is_empty() {
-            continue;
+            return Ok(());
         }
         // Many cells can share one long string.
-        letters += cell.text.len();
-        if letters > super::MAX_FILE_BYTES {
-            return Err(grid::too_large(&name, &format!("{} MB of text", super::MAX_FILE_BYTES / 1_000_000)));
+        self.letters += cell.text.len();
+        if self.letters > MAX_FILE_BYTES {
+            return Err(grid::too_large(&self.name, &format!("{} MB of text", MAX_FILE_BYTES / 1_000_000)));
         }
-        let (line, index) = (found.pos.0 as usize + 1, found.pos.1 as usize);
-        grid::check_size(&name, rows.len(), index + 1, size)?;
-        let cells = rows.entry(line).or_default();
-        if cells.len() <= index {
-            size += index + 1 - cells.len();
-            cells.resize(index + 1, Cell::default());
-        }
-        cells[index] = cell;
-        if rows.len() > most_rows {
-            break;
-        }
+        let width = column as usize + 1;
+        grid::check_size(&self.name, self.rows.len(), width, self.count)?;
+        let cells = self.rows.entry(row).or_default();
+        self.count += width.saturating_sub(cells.len());
+        cells.resize(width.max(cells.len()), Cell::default());
+        cells[width - 1] = cell;
+        Ok(())
     }
-    Ok(Grid { name, delimited: None, rows: rows.into_iter().map(|(line, cells)| Row { line, cells }).collect() })
+
+    /// A cell merged down several rows belongs to each, though the file holds it only in the first.
+    fn fill_down(&mut self, merged: &Dimensions) -> Result<(), InputError> {
+        let (top, column) = merged.start;
+        let Some(cell) = self.rows.get(&top).and_then(|row| row.get(column as usize)).cloned() else { return Ok(()) };
+        let rows: Vec<u32> = self.rows.range(top..=merged.end.0.max(top)).skip(1).map(|(row, _)| *row).collect();
+        rows.into_iter().try_for_each(|row| self.put((row, column), cell.clone()))
+    }
+
+    fn into_grid(self) -> Grid<'static> {
+        let rows = self.rows.into_iter().map(|(row, cells)| Row { line: row as usize + 1, cells });
+        Grid { name: self.name, delimited: None, rows: rows.collect() }
+    }
 }
 
 fn cell(value: &DataRef, is_formula: bool) -> Cell<'static> {

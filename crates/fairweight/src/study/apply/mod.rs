@@ -1,0 +1,3 @@
+//! Writes changed parameters back into a study and its tables.
+
+mod transaction;
