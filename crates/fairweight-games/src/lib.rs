@@ -1,5 +1,6 @@
 //! The three games that ship with fairweight, each with its study.
 
+pub mod deepfall;
 pub mod expedition;
 mod limits;
 
