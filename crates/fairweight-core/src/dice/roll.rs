@@ -2,14 +2,23 @@
 
 use std::fmt;
 use std::str::FromStr;
+use std::sync::Arc;
 
 use serde::de::{self, Deserialize, Deserializer, Visitor};
 
+use super::lookup::Lookup;
 use super::sum::Sum;
 use crate::Rng;
 use crate::expr::{self, ExprError};
 
 /// Dice as a designer writes them, such as `2d6+3`. Parse them once, and roll them often.
+///
+/// Any expression of dice and numbers will do: `d%`, `4d6kh3`, `3d6!`, `max(1, d4 - 1)`,
+/// `floor(2d6 * 1.5)`. One that could give a fraction, divide by zero or overflow is refused when
+/// it is parsed, so a roll never fails.
+///
+/// A sum draws each of its dice in turn, as [`Rng::int`] would. Anything else takes one draw from
+/// its exact distribution, in which a die stops exploding at odds of a trillion to one.
 ///
 /// As a field of a game's parameters, they are read from text or from a whole number.
 ///
@@ -24,26 +33,40 @@ use crate::expr::{self, ExprError};
 #[derive(Clone)]
 pub struct Dice {
     text: Box<str>,
-    sum: Sum,
+    way: Way,
+}
+
+#[derive(Clone)]
+enum Way {
+    Sum(Sum),
+    Lookup(Arc<Lookup>),
 }
 
 impl Dice {
     /// One roll. The same text and seed give the same rolls on every machine and in every release.
     #[inline]
     pub fn roll(&self, rng: &mut Rng) -> i64 {
-        self.sum.roll(rng)
+        match &self.way {
+            Way::Sum(sum) => sum.roll(rng),
+            Way::Lookup(lookup) => lookup.roll(rng),
+        }
     }
 
     /// The average roll.
     pub fn mean(&self) -> f64 {
-        self.sum.mean()
+        match &self.way {
+            Way::Sum(sum) => sum.mean(),
+            Way::Lookup(lookup) => lookup.mean(),
+        }
     }
 
     fn parse(text: &str) -> Result<Self, ExprError> {
         let expr = expr::parse(text)?;
-        let sum = Sum::of(&expr)
-            .ok_or_else(|| ExprError::new(&expr.span, "this is not a sum of dice", "write it as in 2d6 + 3"))?;
-        Ok(Self { text: text.trim().into(), sum })
+        let way = match Sum::of(&expr) {
+            Some(sum) => Way::Sum(sum),
+            None => Way::Lookup(Arc::new(Lookup::of(&expr)?)),
+        };
+        Ok(Self { text: text.trim().into(), way })
     }
 }
 

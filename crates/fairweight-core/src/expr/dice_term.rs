@@ -25,6 +25,12 @@ impl DiceTerm {
     pub const MAX_COUNT: u32 = 10_000;
     pub const MAX_SIDES: u32 = 1_000_000;
 
+    /// Whether any word of the text is a dice term, even one that would be refused.
+    pub(crate) fn appears_in(text: &str) -> bool {
+        let is_letter = |c: char| c.is_alphanumeric() || c == '_';
+        text.char_indices().any(|(at, _)| !text[..at].ends_with(is_letter) && Self::scan(text, at).is_some())
+    }
+
     /// The term at `start` and where it ends, or `None` if the text there is not dice.
     pub(super) fn scan(text: &str, start: usize) -> Option<Result<(Self, usize), ExprError>> {
         let mut scanner = Scanner { rest: &text[start..] };

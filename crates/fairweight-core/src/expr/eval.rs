@@ -1,8 +1,8 @@
 //! Evaluates an expression exactly, against the names of a scope.
 
 use super::{Binary, Expr, ExprError, Kind, apply_binary, apply_function, truth};
-use crate::suggest;
 use crate::value::{self, Map, Value};
+use crate::{dice, suggest};
 
 /// What the names in an expression stand for.
 pub trait Scope {
@@ -47,19 +47,12 @@ impl<Inner: Scope + ?Sized, Outer: Scope + ?Sized> Scope for (&Inner, &Outer) {
 }
 
 pub fn evaluate(expr: &Expr, scope: &dyn Scope) -> Result<Value, ExprError> {
-    let span = &expr.span;
-    let all = |items: &[Expr]| items.iter().map(|item| evaluate(item, scope)).collect::<Result<Vec<_>, _>>();
     match &expr.kind {
         Kind::Literal(value) => Ok(value.clone()),
         Kind::Name(name) => scope.lookup(name).ok_or_else(|| unknown_name(expr, name, scope)),
         Kind::Dice { name, .. } => name.as_deref().and_then(|name| scope.lookup(name)).ok_or_else(|| {
-            ExprError::new(span, "dice have no single value", "take their mean(5d8), or a chance(5d8 >= 20)")
+            ExprError::new(&expr.span, "dice have no single value", "take their mean(5d8), or a chance(5d8 >= 20)")
         }),
-        Kind::Field(row, column) => child(expr, &evaluate(row, scope)?, column, "column"),
-        Kind::Index(table, key) => child(expr, &evaluate(table, scope)?, &evaluate(key, scope)?.to_string(), "row"),
-        Kind::List(items) => Ok(all(items)?.into()),
-        Kind::Negate(inner) => apply_binary(Binary::Subtract, &Value::Int(0), &evaluate(inner, scope)?, span),
-        Kind::Not(inner) => Ok(truth(&evaluate(inner, scope)?, &inner.span)?.map_or(Value::Null, |on| (!on).into())),
         Kind::Binary(operator, left, right) => {
             let left_value = evaluate(left, scope)?;
             // The left side may guard the right one: depth == 1 or table[depth - 1].x > 0.
@@ -68,15 +61,33 @@ pub fn evaluate(expr: &Expr, scope: &dyn Scope) -> Result<Value, ExprError> {
             {
                 return Ok((*operator == Binary::Or).into());
             }
-            apply_binary(*operator, &left_value, &evaluate(right, scope)?, span)
+            apply(expr, &[left_value, evaluate(right, scope)?])
         }
         Kind::If(parts) => match truth(&evaluate(&parts[0], scope)?, &parts[0].span)? {
             Some(condition) => evaluate(&parts[if condition { 1 } else { 2 }], scope),
             None => Ok(Value::Null),
         },
-        Kind::Call(function, arguments) => apply_function(*function, &all(arguments)?, span),
-        Kind::Statistic { .. } => {
-            Err(ExprError::new(span, "a measure needs trials, and none are played here", "move it to [measures]"))
+        Kind::Statistic { .. } => dice::statistic(expr, scope),
+        _ => {
+            let parts = expr.children().into_iter().map(|part| evaluate(part, scope));
+            apply(expr, &parts.collect::<Result<Vec<_>, _>>()?)
+        }
+    }
+}
+
+/// The value of a lookup, list, operator or function, given the values of its children.
+pub(crate) fn apply(expr: &Expr, parts: &[Value]) -> Result<Value, ExprError> {
+    let span = &expr.span;
+    match &expr.kind {
+        Kind::Field(_, column) => child(expr, &parts[0], column, "column"),
+        Kind::Index(..) => child(expr, &parts[0], &parts[1].to_string(), "row"),
+        Kind::List(_) => Ok(parts.to_vec().into()),
+        Kind::Negate(_) => apply_binary(Binary::Subtract, &Value::Int(0), &parts[0], span),
+        Kind::Not(inner) => Ok(truth(&parts[0], &inner.span)?.map_or(Value::Null, |on| (!on).into())),
+        Kind::Binary(operator, ..) => apply_binary(*operator, &parts[0], &parts[1], span),
+        Kind::Call(function, _) => apply_function(*function, parts, span),
+        Kind::Literal(_) | Kind::Name(_) | Kind::Dice { .. } | Kind::If(_) | Kind::Statistic { .. } => {
+            unreachable!("these need a scope, or choose which of their children to work out")
         }
     }
 }

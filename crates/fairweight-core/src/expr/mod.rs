@@ -12,7 +12,9 @@ use std::ops::Range;
 
 pub use ast::{Binary, Expr, Function, Kind, Statistic};
 pub use dice_term::{DiceTerm, Keep};
+pub(crate) use eval::apply;
 pub use eval::{NoNames, Scope, evaluate};
+pub(crate) use operators::{MAX_BITS, number};
 pub use operators::{apply_binary, apply_function, truth};
 pub use parser::{MAX_DEPTH, MAX_LENGTH, parse};
 

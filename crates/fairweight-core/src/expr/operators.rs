@@ -9,11 +9,11 @@ use super::{Binary, ExprError, Function};
 use crate::value::{Rational, Value};
 
 /// The most bits in a numerator or denominator, so that no formula can fill the memory.
-const MAX_BITS: u64 = 65_536;
+pub(crate) const MAX_BITS: u64 = 65_536;
 
 type Span = Range<usize>;
 
-fn number(value: &Value, span: &Span) -> Result<Rational, ExprError> {
+pub(crate) fn number(value: &Value, span: &Span) -> Result<Rational, ExprError> {
     match value {
         Value::Bool(on) => Ok(Rational::from_integer(i64::from(*on).into())),
         _ => value.as_rational().ok_or_else(|| {
@@ -76,7 +76,21 @@ pub fn apply_binary(operator: Binary, left: &Value, right: &Value, span: &Span) 
             Ok(answer.map_or(Value::Null, Value::from))
         }
         _ if left.is_null() || right.is_null() => Ok(Value::Null),
-        _ => arithmetic(operator, number(left, span)?, number(right, span)?, span),
+        _ => match whole_arithmetic(operator, left, right) {
+            Some(answer) => Ok(answer),
+            None => arithmetic(operator, number(left, span)?, number(right, span)?, span),
+        },
+    }
+}
+
+/// The common cases, which need no fractions.
+fn whole_arithmetic(operator: Binary, left: &Value, right: &Value) -> Option<Value> {
+    let (&Value::Int(left), &Value::Int(right)) = (left, right) else { return None };
+    match operator {
+        Binary::Add => left.checked_add(right).map(Value::Int),
+        Binary::Subtract => left.checked_sub(right).map(Value::Int),
+        Binary::Multiply => left.checked_mul(right).map(Value::Int),
+        _ => None,
     }
 }
 
