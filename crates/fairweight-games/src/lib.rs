@@ -2,6 +2,7 @@
 
 pub mod deepfall;
 pub mod expedition;
+pub mod healing;
 mod limits;
 
 /// A bundled study: the name and text of each file in its folder, `balance.toml` first.
