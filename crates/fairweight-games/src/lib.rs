@@ -4,6 +4,8 @@ pub mod deepfall;
 pub mod expedition;
 pub mod healing;
 mod limits;
+#[cfg(test)]
+mod testing;
 
 /// A bundled study: the name and text of each file in its folder, `balance.toml` first.
 pub type StudyFiles = &'static [(&'static str, &'static str)];

@@ -13,6 +13,8 @@ mod params;
 mod roster;
 mod supplies;
 mod tables;
+#[cfg(test)]
+mod tests;
 
 use fairweight_core::{Game, ParamError, Rng, Trace};
 pub use outcome::Outcome;

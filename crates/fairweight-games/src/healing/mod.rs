@@ -14,6 +14,8 @@ mod params;
 mod recovery;
 mod samples;
 mod tables;
+#[cfg(test)]
+mod tests;
 mod turns;
 
 use fairweight_core::{Game, ParamError, Rng, Trace};

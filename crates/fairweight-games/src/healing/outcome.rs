@@ -1,5 +1,6 @@
 //! A trial's result in each mode. Each field's name is what a study's measures call it.
 
+use serde::ser::SerializeStruct;
 use serde::{Serialize, Serializer};
 use smol_str::SmolStr;
 
@@ -18,7 +19,7 @@ pub enum ByMode {
     Combat(Combat),
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Run {
     pub won: bool,
     pub depth: i64,
@@ -27,12 +28,11 @@ pub struct Run {
     pub killer: SmolStr,
     pub level: i64,
     pub max_hp: i64,
-    #[serde(flatten)]
     pub totals: Counts,
     pub depths: Vec<DepthRow>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct DepthRow {
     pub depth: i64,
     /// On entering, as is `max_hp`.
@@ -41,7 +41,6 @@ pub struct DepthRow {
     pub died: bool,
     pub death_cause: Cause,
     pub damage_per_fight: Option<f64>,
-    #[serde(flatten)]
     pub counts: Counts,
 }
 
@@ -54,15 +53,22 @@ pub enum Cause {
     Darkness,
 }
 
-/// Declares the counts once, along with the way to add them up.
+/// Declares the counts once, along with the ways to add them up and to write them out.
 macro_rules! counts {
     ($($name:ident: $type:ty,)+) => {
-        #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]
+        #[derive(Debug, Clone, Copy, Default, PartialEq)]
         pub struct Counts {
             $(pub $name: $type,)+
         }
 
         impl Counts {
+            const FIELDS: usize = [$(stringify!($name)),+].len();
+
+            fn write<S: SerializeStruct>(&self, record: &mut S) -> Result<(), S::Error> {
+                $(record.serialize_field(stringify!($name), &self.$name)?;)+
+                Ok(())
+            }
+
             pub fn add(&mut self, other: &Self) {
                 $(self.$name += other.$name;)+
             }
@@ -91,6 +97,38 @@ counts! {
     kills: i64,
     fled: i64,
     damage_taken: i64,
+}
+
+// These two are written out because `#[serde(flatten)]` would copy some 700 field names a run.
+
+impl Serialize for Run {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut record = serializer.serialize_struct("Run", 8 + Counts::FIELDS)?;
+        record.serialize_field("won", &self.won)?;
+        record.serialize_field("depth", &self.depth)?;
+        record.serialize_field("death_cause", &self.death_cause)?;
+        record.serialize_field("death_depth", &self.death_depth)?;
+        record.serialize_field("killer", &self.killer)?;
+        record.serialize_field("level", &self.level)?;
+        record.serialize_field("max_hp", &self.max_hp)?;
+        self.totals.write(&mut record)?;
+        record.serialize_field("depths", &self.depths)?;
+        record.end()
+    }
+}
+
+impl Serialize for DepthRow {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut record = serializer.serialize_struct("DepthRow", 6 + Counts::FIELDS)?;
+        record.serialize_field("depth", &self.depth)?;
+        record.serialize_field("level", &self.level)?;
+        record.serialize_field("max_hp", &self.max_hp)?;
+        record.serialize_field("died", &self.died)?;
+        record.serialize_field("death_cause", &self.death_cause)?;
+        record.serialize_field("damage_per_fight", &self.damage_per_fight)?;
+        self.counts.write(&mut record)?;
+        record.end()
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize)]
