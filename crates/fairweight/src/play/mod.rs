@@ -1,6 +1,7 @@
 //! Plays trials. Each way to reach a game is a [`Backend`]; the engine spreads seeds over its workers.
 
 mod backend;
+mod luau;
 mod panics;
 mod process;
 mod record;
@@ -9,6 +10,7 @@ mod rust_game;
 mod turns;
 
 pub use backend::{Backend, Pacing, PlayError, Setup, Worker};
+pub use luau::Luau;
 pub use process::Process;
 pub use record::{Datum, Layout, Record, Slot};
 pub use rust_game::RustGame;

@@ -1,0 +1,45 @@
+//! Where a script's `print` goes.
+
+use std::collections::VecDeque;
+
+use fairweight_core::Trace;
+
+const TAIL_LINES: usize = 20;
+const MAX_LINE_CHARACTERS: usize = 2000;
+
+#[derive(Debug)]
+pub struct Log {
+    pub trace: Trace,
+    /// The last lines, even of a trace that was cut.
+    pub tail: VecDeque<String>,
+    /// While a player looks ahead, nothing really happens.
+    pub muted: bool,
+}
+
+impl Log {
+    pub fn new(on: bool) -> Self {
+        Self { trace: if on { Trace::on() } else { Trace::off() }, tail: VecDeque::new(), muted: false }
+    }
+
+    pub fn is_on(&self) -> bool {
+        self.trace.is_on() && !self.muted
+    }
+
+    pub fn push(&mut self, text: &str) {
+        for line in text.split('\n').take(Trace::MAX_LINES + 1) {
+            let line = shortened(line);
+            if self.tail.len() == TAIL_LINES {
+                self.tail.pop_front();
+            }
+            self.tail.push_back(line.clone());
+            self.trace.push(line);
+        }
+    }
+}
+
+pub fn shortened(line: &str) -> String {
+    match line.char_indices().nth(MAX_LINE_CHARACTERS) {
+        Some((end, _)) => format!("{} (cut here: the limit is {MAX_LINE_CHARACTERS} characters)", &line[..end]),
+        None => line.to_owned(),
+    }
+}

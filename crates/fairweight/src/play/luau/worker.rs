@@ -1,0 +1,203 @@
+//! Plays trials in one VM.
+
+use std::collections::HashMap;
+use std::ops::ControlFlow;
+use std::sync::Arc;
+use std::time::Duration;
+
+use fairweight_core::value::Value;
+use fairweight_core::{Rng, Trace};
+
+use super::contract::Contract;
+use super::limits::Halt;
+use super::log::Log;
+use super::stack::Pinned;
+use super::turn_rules::{Action, ScriptRules};
+use super::vm::{RESULT, Vm};
+use super::{Luau, data};
+use crate::error::{Fault, InputError};
+use crate::play::turns::{Referee, Ruled, Seating, broken};
+use crate::play::{PlayError, Record, Setup, Worker};
+
+/// How many values of parameters a VM keeps for setups that it may meet again.
+const MOST_VALUES_KEPT: usize = 200_000;
+/// What a setup counts as, however few values it has.
+const VALUES_PER_SETUP: usize = 50;
+/// How long a trial that ran out of time is played again, to see what it prints.
+const GLIMPSE: Duration = Duration::from_millis(200);
+
+/// What a VM has made of a [`Setup`].
+#[derive(Clone)]
+struct Prepared {
+    /// A snapshot of the parameters.
+    params: Pinned,
+    /// For a turn-based game.
+    seating: Option<Arc<Seating>>,
+}
+
+pub struct LuauWorker {
+    vm: Vm,
+    contract: Contract,
+    timeout: Duration,
+    /// What the script printed while it loaded.
+    preamble: Vec<String>,
+    referee: Referee<Action>,
+    prepared: HashMap<u64, Prepared>,
+    values_kept: usize,
+}
+
+impl LuauWorker {
+    pub fn new(backend: &Luau) -> Result<Self, InputError> {
+        let vm = Vm::new(Arc::clone(&backend.sources), Arc::clone(&backend.stopped));
+        let file = &backend.sources.script.source.name;
+        vm.restart(backend.timeout);
+        vm.host.log.replace(Log::new(true));
+        vm.call(vm.runtime.load, |stack| stack.push_text(file)).map_err(|fault| {
+            let mend = if fault.mend.is_empty() { "mend the script, which fails as it loads" } else { &fault.mend };
+            InputError { place: backend.sources.place(&fault.cause), ..InputError::new(&fault.cause, mend) }
+        })?;
+        let contract = Contract::read(vm.stack(), RESULT, file)?;
+        let preamble = vm.host.log.replace(Log::new(false)).trace.into_lines();
+        vm.host.limits.collect(vm.stack());
+        let referee = Referee::new(backend.peeking.clone());
+        Ok(Self { vm, contract, timeout: backend.timeout, preamble, referee, prepared: HashMap::new(), values_kept: 0 })
+    }
+
+    pub fn is_turn_based(&self) -> bool {
+        matches!(self.contract, Contract::Turns(_))
+    }
+
+    fn prepare(&mut self, setup: &Setup) -> Result<Prepared, PlayError> {
+        if let Some(prepared) = self.prepared.get(&setup.id) {
+            return Ok(prepared.clone());
+        }
+        let seating = match &self.contract {
+            Contract::Play(_) => None,
+            Contract::Turns(rules) => Some(setup.prepared(|params| Seating::read(params, &rules.player_names))?),
+        };
+        let vm = &self.vm;
+        if self.values_kept > MOST_VALUES_KEPT {
+            self.prepared.drain().for_each(|(_, prepared)| vm.stack().release(prepared.params));
+            self.values_kept = 0;
+        }
+        vm.restart(Duration::MAX);
+        vm.call(vm.runtime.adopt, |stack| {
+            self.values_kept += VALUES_PER_SETUP + data::push_value(stack, &setup.params, vm.runtime.numbered);
+        })
+        .map_err(|fault| PlayError::Fault(*fault))?;
+        let prepared = Prepared { params: vm.stack().pin(), seating };
+        self.prepared.insert(setup.id, prepared.clone());
+        Ok(prepared)
+    }
+
+    /// Plays a trial, and leaves what it printed in the host's log if `traced`.
+    fn trial(&mut self, trial: Trial<'_>, record: &mut Record) -> Ruled<()> {
+        let played = self.attempt(trial, false, record);
+        if self.vm.host.limits.halted() != Some(Halt::Thaw) {
+            return played;
+        }
+        self.attempt(trial, true, record)?;
+        self.vm.restart(Duration::MAX);
+        self.vm.call(self.vm.runtime.learn, |_| ())
+    }
+
+    /// If `thawed`, the script gets copies of all its tables, and we learn which it changes.
+    fn attempt(&mut self, trial: Trial<'_>, thawed: bool, record: &mut Record) -> Ruled<()> {
+        let (vm, Trial { prepared, seed, traced, timeout }) = (&self.vm, trial);
+        vm.restart(timeout);
+        vm.host.may_thaw.set(!thawed);
+        if traced {
+            let mut log = Log::new(true);
+            self.preamble.iter().for_each(|line| log.push(line));
+            vm.host.log.replace(log);
+        }
+        vm.call(vm.runtime.begin, |stack| {
+            stack.push_pinned(prepared.params);
+            stack.push_bool(thawed);
+            stack.push_bool(prepared.seating.is_some());
+        })?;
+        match (&self.contract, &prepared.seating) {
+            (Contract::Turns(functions), Some(seating)) => {
+                let rules = ScriptRules::new(vm, functions);
+                let mut trace = if traced { Trace::on() } else { Trace::off() };
+                let played = self.referee.play(&rules, seating, seed, record, &mut trace);
+                rules.log(&mut trace);
+                played.map_err(|error| match error {
+                    PlayError::Fault(fault) => Box::new(fault),
+                    other => unreachable!("the referee fails only with faults, not {other:?}"),
+                })
+            }
+            (Contract::Turns(_), None) => unreachable!("a turn-based game is prepared with its seating"),
+            (Contract::Play(play), _) => {
+                let params = vm.stack().pin();
+                let played = vm.call_with_rng(*play, &mut Rng::new(seed.into()), |stack| stack.push_pinned(params));
+                vm.stack().release(params);
+                played?;
+                record.clear();
+                data::write_result(vm.stack(), RESULT, "play", record).map_err(|cause| broken(cause, ""))
+            }
+        }
+    }
+
+    /// Plays a trial with tracing on, and gives its log.
+    fn traced(&mut self, trial: Trial<'_>, record: &mut Record) -> (Ruled<()>, Log) {
+        let played = self.trial(Trial { traced: true, ..trial }, record);
+        (played, self.vm.host.log.replace(Log::new(false)))
+    }
+
+    /// `print` costs next to nothing while it goes nowhere, so a fault's log comes from a replay.
+    #[cold]
+    fn with_log(&mut self, fault: Fault, trial: Trial<'_>, record: &mut Record) -> PlayError {
+        let hung = matches!(self.vm.host.limits.halted(), Some(Halt::Time | Halt::Stopped));
+        let timeout = if hung { GLIMPSE.min(trial.timeout) } else { trial.timeout };
+        let (_, log) = self.traced(Trial { timeout, ..trial }, record);
+        trial.failed(fault, log.tail)
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Trial<'a> {
+    prepared: &'a Prepared,
+    seed: u32,
+    traced: bool,
+    timeout: Duration,
+}
+
+impl Trial<'_> {
+    fn failed(self, fault: Fault, log: impl Into<Vec<String>>) -> PlayError {
+        PlayError::Fault(Fault { seed: Some(self.seed), log: log.into(), ..fault })
+    }
+}
+
+impl Worker for LuauWorker {
+    fn play(
+        &mut self,
+        setup: &Setup,
+        seeds: &[u32],
+        record: &mut Record,
+        done: &mut dyn FnMut(&Record) -> ControlFlow<()>,
+    ) -> Result<(), PlayError> {
+        let prepared = &self.prepare(setup)?;
+        for &seed in seeds {
+            let trial = Trial { prepared, seed, traced: false, timeout: self.timeout };
+            self.trial(trial, record).map_err(|fault| self.with_log(*fault, trial, record))?;
+            if done(record).is_break() {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn trace(
+        &mut self,
+        setup: &Setup,
+        seed: u32,
+        record: &mut Record,
+        events: &mut Vec<Value>,
+    ) -> Result<(), PlayError> {
+        let trial = Trial { prepared: &self.prepare(setup)?, seed, traced: true, timeout: self.timeout };
+        let (played, log) = self.traced(trial, record);
+        events.extend(log.trace.into_lines().iter().map(|line| Value::from(line.as_str())));
+        played.map_err(|fault| trial.failed(*fault, log.tail))
+    }
+}
