@@ -4,13 +4,14 @@
 use std::ops::Range;
 
 use crate::expr::{ExprError, MAX_BITS};
+use crate::value::Value;
 
 /// A step is about a nanosecond: one operation on one 64-bit word.
-pub const MAX_STEPS: f64 = 5e8;
+const MAX_STEPS: f64 = 5e8;
 /// The most results that a roll can have.
-pub const MAX_VALUES: f64 = 1e6;
+const MAX_VALUES: f64 = 1e6;
 /// The most memory for the weights of one distribution.
-pub const MAX_MEGABYTES: f64 = 64.0;
+const MAX_MEGABYTES: f64 = 64.0;
 
 /// What it costs to make a big number, however short.
 pub(super) const STEPS_A_NUMBER: f64 = 30.0;
@@ -60,4 +61,20 @@ pub(super) fn words(bits: f64) -> f64 {
 pub(super) fn product_steps(a: f64, b: f64) -> f64 {
     let (short, long) = (a.min(b), a.max(b));
     STEPS_A_NUMBER + long * if short < 64.0 { short } else { 9.0 * libm::pow(short, 0.47) }
+}
+
+/// What arithmetic on a value, or finding its place in a tally, costs beyond that on a whole number.
+pub(super) fn value_steps(value: &Value) -> f64 {
+    match value {
+        Value::Int(_) => 0.0,
+        Value::Null | Value::Bool(_) => 150.0,
+        Value::Float(_) => 6000.0,
+        Value::Ratio(number) => {
+            let bits = (number.numer().bits() + number.denom().bits()) as f64;
+            1500.0 + bits * (STEPS_A_NUMBER + words(bits))
+        }
+        Value::Text(text) => 300.0 + 10.0 * text.len() as f64,
+        Value::List(list) => list.iter().map(|item| 2000.0 + value_steps(item)).sum(),
+        Value::Map(map) => map.values().map(|item| 2000.0 + value_steps(item)).sum(),
+    }
 }

@@ -2,14 +2,14 @@
 //! extremes, and a general way for everything else.
 
 use std::cmp::Ordering;
-use std::collections::BTreeMap;
 
 use num_bigint::BigUint;
 
-use super::budget::{Budget, STEPS_A_NUMBER, product_steps, words};
+use super::budget::{Budget, STEPS_A_NUMBER, product_steps, value_steps, words};
 use super::counts::{self, Counts};
-use super::distribution::{Cut, Distribution, order};
-use crate::expr::{Binary, ExprError};
+use super::distribution::{Cut, Distribution, is_number, order};
+use super::tally::Tally;
+use crate::expr::{Binary, Expr, ExprError, Function, Kind, apply};
 use crate::value::Value;
 
 type Combined = Result<Distribution, ExprError>;
@@ -17,16 +17,33 @@ type Combined = Result<Distribution, ExprError>;
 /// What it costs to apply an operation to small whole numbers and tally the answer.
 const STEPS_A_CASE: f64 = 250.0;
 
-/// Tries every combination of the parts' results.
-pub(super) fn each_case(
-    parts: &[&Distribution],
-    budget: &mut Budget,
-    operation: impl Fn(&[Value]) -> Result<Value, ExprError>,
-) -> Combined {
+/// What the expression's own operation adds to that, if it goes by way of fractions.
+fn operation_steps(expr: &Expr) -> f64 {
+    match expr.kind {
+        Kind::Negate(_) | Kind::Binary(Binary::Add | Binary::Subtract | Binary::Multiply, ..) => 0.0,
+        Kind::Binary(Binary::Power, ..) | Kind::Call(Function::Sqrt, _) => 4000.0,
+        _ => 1500.0,
+    }
+}
+
+/// Tries the operation of `expr` on every combination of the parts' results.
+pub(super) fn each_case(expr: &Expr, parts: &[&Distribution], budget: &mut Budget) -> Combined {
     let cases: f64 = parts.iter().map(|part| part.size()).product();
     let bits: f64 = parts.iter().map(|part| part.bits() - 1.0).sum();
     budget.fit(1.0, bits)?;
-    budget.spend(cases * (STEPS_A_CASE + parts.iter().map(|part| weight_steps(part.bits(), bits)).sum::<f64>()))?;
+    if cases == 1.0 {
+        let values: Vec<Value> = parts.iter().map(|part| part.outcomes[0].0.clone()).collect();
+        return Ok(Distribution {
+            cut: Cut::of(parts.iter().copied()),
+            ..Distribution::certain(apply(expr, &values)?)
+        });
+    }
+    budget.spend(
+        cases
+            * (STEPS_A_CASE
+                + operation_steps(expr)
+                + parts.iter().map(|part| weight_steps(part.bits(), bits)).sum::<f64>()),
+    )?;
     let mut tally = Tally::new(bits);
     let mut values = Vec::with_capacity(parts.len());
     for case in 0..cases as usize {
@@ -38,10 +55,8 @@ pub(super) fn each_case(
             weight *= ways;
             values.push(value.clone());
         }
-        if cases > 1.0 {
-            budget.spend(values.iter().map(value_steps).sum())?;
-        }
-        tally.add(operation(&values)?, weight, budget)?;
+        budget.spend(values.iter().filter(|value| is_number(value)).map(value_steps).sum())?;
+        tally.add(apply(expr, &values)?, weight, budget)?;
     }
     Ok(tally.finish(parts.iter().map(|part| &part.total).product(), Cut::of(parts.iter().copied())))
 }
@@ -50,23 +65,11 @@ fn weight_steps(bits: f64, bits_in_all: f64) -> f64 {
     product_steps(words(bits), words(bits_in_all - bits).max(1.0))
 }
 
-/// What arithmetic on a value, or finding its place in a tally, costs beyond that on a whole number.
-pub(super) fn value_steps(value: &Value) -> f64 {
-    match value {
-        Value::Null | Value::Bool(_) | Value::Int(_) => 0.0,
-        Value::Float(_) => 6000.0,
-        Value::Ratio(number) => {
-            let bits = (number.numer().bits() + number.denom().bits()) as f64;
-            1500.0 + bits * (STEPS_A_NUMBER + words(bits))
-        }
-        Value::Text(text) => 1000.0 + text.len() as f64,
-        Value::List(list) => list.iter().map(|item| 2000.0 + value_steps(item)).sum(),
-        Value::Map(map) => map.values().map(|item| 2000.0 + value_steps(item)).sum(),
-    }
-}
-
 /// Rolls `chooser`, then the branch at the position of its result.
 pub(super) fn mixture(chooser: &Distribution, branches: &[Distribution], budget: &mut Budget) -> Combined {
+    if let [only] = branches {
+        return Ok(Distribution { cut: Cut::of([chooser, only]), ..only.clone() });
+    }
     let mut totals: Vec<&BigUint> = branches.iter().map(|branch| &branch.total).collect();
     totals.sort();
     totals.dedup();
@@ -204,45 +207,4 @@ fn side_by_side<'a>(
         let (from_a, from_b) = (a.next_if(|_| first.is_le()), b.next_if(|_| first.is_ge()));
         Some((&from_a.or(from_b)?.0, from_a.map(|(_, ways)| ways), from_b.map(|(_, ways)| ways)))
     }))
-}
-
-/// Sums weights by value.
-struct Tally {
-    weights: BTreeMap<Ordered, BigUint>,
-    bits: f64,
-}
-
-impl Tally {
-    fn new(bits: f64) -> Self {
-        Self { weights: BTreeMap::new(), bits }
-    }
-
-    fn add(&mut self, value: Value, weight: BigUint, budget: &mut Budget) -> Result<(), ExprError> {
-        if !self.weights.is_empty() {
-            budget.spend(value_steps(&value))?;
-        }
-        *self.weights.entry(Ordered(value)).or_default() += weight;
-        budget.fit(self.weights.len() as f64, self.bits)
-    }
-
-    fn finish(self, total: BigUint, cut: Cut) -> Distribution {
-        Distribution::new(self.weights.into_iter().map(|(value, ways)| (value.0, ways)).collect(), total, cut)
-    }
-}
-
-#[derive(PartialEq)]
-struct Ordered(Value);
-
-impl Eq for Ordered {}
-
-impl PartialOrd for Ordered {
-    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-        Some(self.cmp(other))
-    }
-}
-
-impl Ord for Ordered {
-    fn cmp(&self, other: &Self) -> Ordering {
-        order(&self.0, &other.0)
-    }
 }

@@ -7,26 +7,35 @@ use super::budget::{STEPS_A_NUMBER, product_steps, words};
 
 pub(super) type Counts = Vec<BigUint>;
 
-/// The sum of `dice` plain dice, from its lowest value up.
+/// The sum of `dice` rolls of one die, whose first face is possible.
 ///
-/// For P = ((1 - x^s) / (1 - x))^n, the identity (1 - x)(1 - x^s) P' = n (1 - s x^(s-1) + (s-1) x^s) P
-/// gives each count from three earlier ones. The second half mirrors the first.
-pub(super) fn plain_sum(dice: usize, sides: usize) -> Counts {
-    let last = dice * (sides - 1);
+/// P = F^n satisfies F P' = n F' P, which gives each count from earlier ones. Multiplying both sides
+/// by (1 - x)^2 cancels every run of equal faces, so a plain die needs only three of them.
+pub(super) fn repeat(faces: &[u64], dice: usize) -> Counts {
+    let face = |at: i128| usize::try_from(at).ok().and_then(|at| faces.get(at)).map_or(0, |ways| i128::from(*ways));
+    let second_difference = |of: &dyn Fn(i128) -> i128, at: i128| of(at) - 2 * of(at - 1) + of(at - 2);
+    let terms: Vec<(usize, i128, i128)> = (1..faces.len() as i128 + 2)
+        .map(|back| {
+            let slope = dice as i128 * second_difference(&|at| at * face(at), back);
+            (back as usize, slope, second_difference(&face, back))
+        })
+        .filter(|(_, slope, level)| (*slope, *level) != (0, 0))
+        .collect();
+    let last = dice * (faces.len() - 1);
+    let symmetric = faces.iter().eq(faces.iter().rev());
     let mut counts = Vec::with_capacity(last + 1);
-    counts.push(BigUint::from(1u8));
-    for k in 0..last / 2 {
-        let mut next = &counts[k] * (k + dice);
-        if let Some(back) = k.checked_sub(sides) {
-            next += &counts[back] * (last - back);
+    counts.push(BigUint::from(faces[0]).pow(dice as u32));
+    for at in 1..=last {
+        if symmetric && at > last / 2 {
+            counts.push(counts[last - at].clone());
+            continue;
         }
-        if let Some(back) = (k + 1).checked_sub(sides) {
-            next -= &counts[back] * (dice * sides - back);
+        let [mut gained, mut lost] = [BigUint::ZERO; 2];
+        for (back, slope, level) in terms.iter().take_while(|(back, ..)| *back <= at) {
+            let factor = slope - level * (at - back) as i128;
+            *(if factor > 0 { &mut gained } else { &mut lost }) += &counts[at - back] * factor.unsigned_abs();
         }
-        counts.push(next / (k + 1));
-    }
-    for k in counts.len()..=last {
-        counts.push(counts[last - k].clone());
+        counts.push((gained - lost) / (u128::from(faces[0]) * at as u128));
     }
     counts
 }
@@ -49,11 +58,6 @@ pub(super) fn add_plain_die(counts: &mut Counts, sides: usize) {
 /// Each list is packed into one long number, so that a single fast multiplication does all the work.
 pub(super) fn add(a: &[BigUint], b: &[BigUint], bits: u64) -> Counts {
     unpack(&(pack(a, bits) * pack(b, bits)), a.len() + b.len() - 1, bits)
-}
-
-/// The sum of `dice` rolls of one die.
-pub(super) fn repeat(die: &[BigUint], dice: u32, bits: u64) -> Counts {
-    unpack(&pack(die, bits).pow(dice), (die.len() - 1) * dice as usize + 1, bits)
 }
 
 /// What [`add`] costs for lists of these lengths.

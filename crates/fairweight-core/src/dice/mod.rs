@@ -12,9 +12,9 @@ mod roll;
 mod solver;
 mod statistic;
 mod sum;
+mod tally;
 mod term;
 
-pub use budget::{MAX_MEGABYTES, MAX_STEPS, MAX_VALUES};
 pub use distribution::{Cut, Distribution, Row};
 pub use roll::{Dice, DiceError};
 pub use solver::distribution;

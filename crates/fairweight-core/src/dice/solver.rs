@@ -3,9 +3,7 @@
 use super::budget::Budget;
 use super::distribution::is_number;
 use super::{Distribution, combine, term};
-use crate::expr::{
-    self, Binary, DiceTerm, Expr, ExprError, Function, Kind, NoNames, Scope, apply, apply_function, evaluate, truth,
-};
+use crate::expr::{self, Binary, DiceTerm, Expr, ExprError, Function, Kind, NoNames, Scope, evaluate, truth};
 use crate::value::{Value, parse_decimal};
 
 /// The exact distribution of an expression. Text that spells dice counts as those dice.
@@ -74,7 +72,7 @@ impl Solver<'_> {
             Kind::Call(function @ (Function::Min | Function::Max), _) => return self.extreme(expr, *function),
             Kind::Negate(_) | Kind::Not(_) | Kind::Call(..) => self.each(expr, Self::roll)?,
         };
-        combine::each_case(&parts.iter().collect::<Vec<_>>(), self.at(expr), |values| apply(expr, values))
+        combine::each_case(expr, &parts.iter().collect::<Vec<_>>(), self.at(expr))
     }
 
     fn each(&mut self, expr: &Expr, solve: fn(&mut Self, &Expr) -> Solved) -> Result<Vec<Distribution>, ExprError> {
@@ -120,7 +118,7 @@ impl Solver<'_> {
         }
         match combine::truth_table(operator) {
             Some(table) if a.all(is_number) && b.all(is_number) => combine::compare(&a, &b, table, budget),
-            _ => combine::each_case(&[&a, &b], budget, |values| apply(expr, values)),
+            _ => combine::each_case(expr, &[&a, &b], budget),
         }
     }
 
@@ -129,7 +127,7 @@ impl Solver<'_> {
         let (first, budget) = (parts.remove(0), self.at(expr));
         parts.iter().try_fold(first, |a, b| match a.all(is_number) && b.all(is_number) {
             true => combine::extreme(&a, b, function == Function::Max, budget),
-            false => combine::each_case(&[&a, b], budget, |values| apply_function(function, values, &expr.span)),
+            false => combine::each_case(expr, &[&a, b], budget),
         })
     }
 }

@@ -4,8 +4,7 @@ use num_bigint::{BigInt, BigUint};
 use num_integer::Integer;
 use num_traits::{One, Signed, ToPrimitive};
 
-use super::budget::{Budget, STEPS_A_NUMBER, product_steps, words};
-use super::combine::value_steps;
+use super::budget::{Budget, STEPS_A_NUMBER, product_steps, value_steps, words};
 use super::distribution::is_number;
 use super::solver::{Solver, dice_text};
 use super::{Distribution, term};

@@ -37,10 +37,9 @@ pub(super) fn distribution(term: &DiceTerm, budget: &mut Budget) -> Result<Distr
     budget.spend(steps(term, die, values, bits))?;
 
     let total = BigUint::from(die.ways()).pow(term.count);
-    let counts = match term.keep {
-        _ if kept < term.count => Pool::new(term, total.bits()).keep(die.faces(), matches!(term.keep, Keep::Lowest(_))),
-        _ if term.explodes => counts::repeat(&die.faces(), term.count, total.bits()),
-        _ => counts::plain_sum(term.count as usize, term.sides as usize),
+    let counts = match kept == term.count {
+        true => counts::repeat(&die.faces(), kept as usize),
+        false => Pool::new(term, total.bits()).keep(&die.faces(), matches!(term.keep, Keep::Lowest(_))),
     };
     let mut distribution = Distribution::of_run(kept.into(), counts, total);
     if term.explodes {
@@ -52,12 +51,8 @@ pub(super) fn distribution(term: &DiceTerm, budget: &mut Budget) -> Result<Distr
 fn steps(term: &DiceTerm, die: Die, values: f64, bits: f64) -> f64 {
     let (faces, kept, width) = (f64::from(die.top()), f64::from(kept(term)), words(bits));
     if kept == f64::from(term.count) {
-        let by_squaring = 1.5 * counts::add_steps(values / 2.0, values / 2.0, bits);
-        return if term.explodes && term.count > 1 {
-            by_squaring
-        } else {
-            values * (2.0 * STEPS_A_NUMBER + 5.0 * width)
-        };
+        let products = if term.explodes { 3.0 * f64::from(die.rolls) + 2.0 } else { 2.5 };
+        return values * products * (STEPS_A_NUMBER + 2.0 * width);
     }
     // On average a list is a quarter of the final length, and half of the faces are above.
     let add_a_die = match term.explodes {
@@ -89,12 +84,12 @@ impl Die {
     }
 
     /// The ways to show 1, 2, 3 and so on. On the last roll the top face stands.
-    fn faces(self) -> Counts {
+    fn faces(self) -> Vec<u64> {
         let ways = |face: u32| match face.is_multiple_of(self.sides) && face < self.top() {
             true => 0,
             false => u64::from(self.sides).pow(self.rolls - face.div_ceil(self.sides)),
         };
-        (1..=self.top()).map(|face| ways(face).into()).collect()
+        (1..=self.top()).map(ways).collect()
     }
 }
 
@@ -120,7 +115,8 @@ impl Pool {
     }
 
     /// The lowest dice are the highest of the same die upside down.
-    fn keep(&self, mut faces: Counts, lowest: bool) -> Counts {
+    fn keep(&self, faces: &[u64], lowest: bool) -> Counts {
+        let mut faces: Counts = faces.iter().map(|ways| BigUint::from(*ways)).collect();
         if !lowest {
             return self.keep_highest(&faces);
         }
