@@ -152,6 +152,7 @@ fn large_sums_have_the_textbook_mean_and_variance() {
         assert_eq!(moment(2) * 12u8, total * (n * (s * s - 1) + 3 * (n * (s + 1)).pow(2)));
     }
     assert_eq!(chances("60d20 + 40d20"), chances("100d20"));
+    assert_eq!(chances("2d6! + 3d6!"), chances("5d6!"));
     assert_eq!(chances("30d10kh12"), chances("132 - 30d10kl12"));
 }
 

@@ -1,6 +1,9 @@
 //! The core crate, tested against truths from outside its code.
 
 mod dice;
+mod expressions;
+mod rng;
+mod structs;
 
 use fairweight_core::expr::{self, ExprError, Scope};
 use fairweight_core::value::{Map, Value};
