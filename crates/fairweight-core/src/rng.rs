@@ -1,3 +1,5 @@
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use rand_xoshiro::Xoshiro256PlusPlus;
 use rand_xoshiro::rand_core::{Rng as _, SeedableRng};
 
@@ -9,19 +11,37 @@ use crate::hash;
 ///
 /// Give each part of a game its own [`stream`](Self::stream). A change to combat then leaves the
 /// loot as it was, and `fairweight compare` sees small effects in few trials.
-#[derive(Debug, Clone)]
+#[derive(Debug)]
 pub struct Rng {
     generator: Xoshiro256PlusPlus,
     /// Streams derive from this and not from the generator's state, so no draw can move them.
     key: u64,
     streams: Vec<Rng>,
+    /// Set by a fork or a clone, which take luck from here and leave no other sign.
+    lent: AtomicBool,
+}
+
+impl Clone for Rng {
+    fn clone(&self) -> Self {
+        self.lent.store(true, Ordering::Relaxed);
+        Self { generator: self.generator.clone(), key: self.key, streams: self.streams.clone(), lent: true.into() }
+    }
 }
 
 impl Rng {
     /// The generator for a seed.
     #[inline]
     pub fn new(seed: u64) -> Self {
-        Self { generator: Xoshiro256PlusPlus::seed_from_u64(seed), key: seed, streams: Vec::new() }
+        Self { generator: Xoshiro256PlusPlus::seed_from_u64(seed), key: seed, streams: Vec::new(), lent: false.into() }
+    }
+
+    /// Whether nothing can have depended on this generator yet. It tells a search what is certain.
+    #[doc(hidden)]
+    #[inline]
+    pub fn is_unused(&self) -> bool {
+        self.streams.is_empty()
+            && !self.lent.load(Ordering::Relaxed)
+            && self.generator == Xoshiro256PlusPlus::seed_from_u64(self.key)
     }
 
     /// The independent stream of this name. Asking again continues where it left off.
@@ -39,6 +59,7 @@ impl Rng {
     /// and number always start the same draws, whatever was drawn before.
     #[inline]
     pub fn fork(&self, name: &str, number: u64) -> Rng {
+        self.lent.store(true, Ordering::Relaxed);
         Rng::new(hash::mix(self.child_key(name) ^ hash::mix(number)))
     }
 
