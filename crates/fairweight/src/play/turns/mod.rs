@@ -6,6 +6,7 @@ mod rules;
 mod rust_turn_game;
 mod search;
 mod seating;
+mod tree;
 
 pub use referee::{Referee, known_range};
 pub use rules::{Ruled, Rules, broken};
