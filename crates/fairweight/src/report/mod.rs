@@ -3,8 +3,11 @@
 //! Each command has a file in `pages/` that says what to show, as a [`Page`]. Each output format has
 //! a file in `formats/` that says how.
 
+mod formats;
+pub mod number;
 pub mod page;
 
+pub use formats::{Format, Screen, plain, render, spreadsheet_text};
 pub use page::Page;
 
 /// A command's answer.

@@ -1,0 +1,81 @@
+//! A row for each entry of a report's main list.
+
+use indexmap::{IndexMap, IndexSet};
+use serde_json::{Value, json};
+
+use super::text::plain;
+
+type Row = IndexMap<String, String>;
+
+/// The lists that a report may be about, by precedence.
+const LISTS: [&str; 4] = ["results", "rows", "distribution", "runs"];
+
+pub fn render(data: &Value) -> String {
+    let rows: Vec<Row> = records(data).iter().map(row).collect();
+    let columns = columns(&rows);
+    if columns.is_empty() {
+        return String::new();
+    }
+    let mut writer = ::csv::Writer::from_writer(Vec::new());
+    let header: Vec<String> = columns.iter().map(|name| spreadsheet_text(name)).collect();
+    let body = rows.iter().map(|row| columns.iter().map(|name| row.get(*name).cloned().unwrap_or_default()).collect());
+    for record in std::iter::once(header).chain(body) {
+        writer.write_record(record).expect("the rows are equally long, and go to memory");
+    }
+    String::from_utf8_lossy(&writer.into_inner().expect("the rows go to memory")).into_owned()
+}
+
+/// Text that a spreadsheet will show and not run: an apostrophe goes before what could start a formula.
+pub fn spreadsheet_text(text: &str) -> String {
+    let text = plain(text);
+    let is_formula = text.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
+    if is_formula || text.starts_with(['\t', '\n']) { format!("'{text}") } else { text }
+}
+
+/// A report with none of the usual lists gives its first list of records, or else itself.
+fn records(data: &Value) -> Vec<Value> {
+    let usual = LISTS.iter().find_map(|name| data[name].as_array());
+    let mut lists = data.as_object().into_iter().flat_map(|fields| fields.values()).filter_map(Value::as_array);
+    let Some(list) = usual.or_else(|| lists.find(|list| list.first().is_some_and(Value::is_object))) else {
+        return vec![data.clone()];
+    };
+    let record = |entry: &Value| match entry {
+        Value::Object(_) => entry.clone(),
+        Value::Array(pair) if pair.len() == 2 => json!({"value": pair[0], "probability": pair[1]}),
+        _ => json!({"value": entry}),
+    };
+    list.iter().map(record).collect()
+}
+
+/// A record inside a record is spread into columns under its name, as `group.zone`.
+fn row(record: &Value) -> Row {
+    let mut row = Row::new();
+    for (name, value) in record.as_object().into_iter().flatten() {
+        match value {
+            Value::Object(inner) => row.extend(inner.iter().map(|(key, value)| (format!("{name}.{key}"), cell(value)))),
+            _ => row.extend([(name.clone(), cell(value))]),
+        }
+    }
+    row
+}
+
+fn cell(value: &Value) -> String {
+    match value {
+        Value::Null => String::new(),
+        Value::String(text) => spreadsheet_text(text),
+        Value::Array(list) if list.is_empty() => String::new(),
+        _ => plain(&value.to_string()),
+    }
+}
+
+/// A column that only later rows have goes next to its neighbour there, so the group's keys stay together.
+fn columns(rows: &[Row]) -> IndexSet<&String> {
+    let mut columns = IndexSet::new();
+    for row in rows {
+        let mut next = 0;
+        for name in row.keys() {
+            next = 1 + columns.get_index_of(name).unwrap_or_else(|| columns.insert_before(next, name).0);
+        }
+    }
+    columns
+}

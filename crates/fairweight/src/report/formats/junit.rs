@@ -1,0 +1,115 @@
+//! A test case for each row of `results`.
+
+use std::collections::BTreeMap;
+
+use serde_json::Value;
+
+use super::text::{joined, markup_text};
+use crate::report::number;
+use crate::report::page::{Band, Figure, Unit};
+
+#[derive(Clone, Copy, PartialEq)]
+enum Outcome {
+    Passed,
+    Skipped,
+    Failed,
+}
+
+struct Case {
+    class: String,
+    name: String,
+    outcome: Outcome,
+    message: String,
+}
+
+pub fn render(data: &Value, summary: &str) -> String {
+    let suite = joined(&["fairweight", &word(&data["command"])], " ");
+    let mut cases: Vec<Case> = data["results"].as_array().into_iter().flatten().map(|row| case(row, data)).collect();
+    // A command with no rows, or one that fails though no row does, is a case itself.
+    let overall = outcome(&data["verdict"], data);
+    if cases.is_empty() || (overall != Outcome::Passed && cases.iter().all(|case| case.outcome != overall)) {
+        cases.push(Case { class: "fairweight".into(), name: suite.clone(), outcome: overall, message: summary.into() });
+    }
+    number_repeats(&mut cases);
+
+    let count = |outcome| cases.iter().filter(|case| case.outcome == outcome).count();
+    let attributes = format!(
+        r#"name="{}" tests="{}" failures="{}" errors="0" skipped="{}""#,
+        markup_text(&suite),
+        cases.len(),
+        count(Outcome::Failed),
+        count(Outcome::Skipped)
+    );
+    let body: String = cases.iter().map(element).collect();
+    format!(
+        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {attributes}>\n  <testsuite {attributes}>\n\
+         {body}  </testsuite>\n</testsuites>\n"
+    )
+}
+
+fn case(row: &Value, data: &Value) -> Case {
+    let pairs = ["group", "setting"].into_iter().flat_map(|key| row[key].as_object().into_iter().flatten());
+    let extras = ["scenario", "value"].into_iter().filter_map(|key| Some((key, row.get(key)?)));
+    let keys: Vec<String> = pairs
+        .map(|(key, value)| (&**key, value))
+        .chain(extras)
+        .map(|(key, value)| format!("{key}={}", word(value)))
+        .collect();
+    let subject = word(row.get("target").or(row.get("measure")).unwrap_or(&data["command"]));
+    Case {
+        name: joined(&[&subject, &keys.join(", ")], ": "),
+        class: subject,
+        outcome: outcome(&row["verdict"], data),
+        message: message(row),
+    }
+}
+
+fn outcome(verdict: &Value, data: &Value) -> Outcome {
+    match (verdict.as_str(), data["undecided"].as_str()) {
+        (Some("fail"), _) | (Some("undecided"), Some("fail")) => Outcome::Failed,
+        (Some("undecided"), None) => Outcome::Skipped,
+        _ => Outcome::Passed,
+    }
+}
+
+/// "FAIL: completion is 0.412 (0.350–0.474), wanted 0.55–0.75, trials 512".
+fn message(row: &Value) -> String {
+    let field = |key: &str| row[key].as_f64();
+    let labelled = |label: &str, text: String| if text.is_empty() { text } else { format!("{label} {text}") };
+    let figure = field("estimate").map_or_else(String::new, |value| {
+        let (low, high) = (field("low").unwrap_or(f64::NEG_INFINITY), field("high").unwrap_or(f64::INFINITY));
+        joined(&[&word(&row["measure"]), &number::figure(Figure { value, low, high }, Unit::Plain)], " is ")
+    });
+    let band = labelled("wanted", number::band(Band { min: field("min"), max: field("max") }, Unit::Plain));
+    let [trials, seed, replay] = ["trials", "seed", "replay"].map(|key| labelled(key, word(&row[key])));
+    joined(&[&word(&row["verdict"]).to_uppercase(), &joined(&[&figure, &band, &trials, &seed, &replay], ", ")], ": ")
+}
+
+fn word(value: &Value) -> String {
+    match value {
+        Value::Null => String::new(),
+        Value::String(text) => text.clone(),
+        _ => value.to_string(),
+    }
+}
+
+/// Some CI servers keep only one of the cases that share a name.
+fn number_repeats(cases: &mut [Case]) {
+    let mut seen = BTreeMap::new();
+    for case in cases {
+        let times = seen.entry(case.name.clone()).and_modify(|times| *times += 1).or_insert(1);
+        if *times > 1 {
+            case.name += &format!(" ({times})");
+        }
+    }
+}
+
+fn element(case: &Case) -> String {
+    let [class, name, message] = [&case.class, &case.name, &case.message].map(|text| markup_text(text));
+    let inner = match case.outcome {
+        Outcome::Passed => format!("<system-out>{message}</system-out>"),
+        Outcome::Skipped => format!(r#"<skipped message="{message}"/>"#),
+        Outcome::Failed => format!(r#"<failure message="{message}">{message}</failure>"#),
+    };
+    format!("    <testcase classname=\"{class}\" name=\"{name}\">\n      {inner}\n    </testcase>\n")
+}

@@ -1,0 +1,65 @@
+//! One file or folder for each output format, and what they share.
+
+mod csv;
+mod junit;
+mod markdown;
+mod scale;
+mod tabulate;
+mod terminal;
+#[cfg(test)]
+mod tests;
+mod text;
+mod triage;
+
+pub use csv::spreadsheet_text;
+pub use text::plain;
+
+use super::Report;
+
+/// What goes to standard output.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum Format {
+    /// Words and pictures for a terminal
+    #[default]
+    Table,
+    /// Everything, for a program
+    Json,
+    /// A row for each result, for a spreadsheet
+    Csv,
+    /// Sized for a pull request comment or a job summary
+    Markdown,
+    /// A test case for each result, for a CI server
+    Junit,
+}
+
+/// What a terminal can show.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Screen {
+    /// In columns.
+    pub width: usize,
+    pub color: bool,
+}
+
+/// The whole of a command's standard output, with its final newline.
+pub fn render(report: &dyn Report, format: Format, screen: Screen) -> String {
+    match format {
+        Format::Table => terminal::render(&report.page(), screen),
+        Format::Json => json(&report.data()),
+        Format::Csv => csv::render(&report.data()),
+        Format::Markdown => markdown::render(&report.page()),
+        Format::Junit => junit::render(&report.data(), &report.page().summary),
+    }
+}
+
+/// JSON only has to escape the first 32 control characters, but a terminal obeys others too.
+fn json(data: &serde_json::Value) -> String {
+    let mut json = String::new();
+    for character in format!("{data:#}\n").chars() {
+        if text::is_harmful(character) {
+            json += &format!("\\u{:04x}", u32::from(character));
+        } else {
+            json.push(character);
+        }
+    }
+    json
+}

@@ -1,0 +1,145 @@
+//! Each interval as a small picture against its band: `[·····━━●━━··]`.
+
+use super::grid::{self, Column, GAP};
+use super::line::{DIM, Line, PLAIN, color_of};
+use crate::report::formats::scale::{self, Scale};
+use crate::report::formats::text::joined;
+use crate::report::formats::{tabulate, triage};
+use crate::report::number;
+use crate::report::page::{Band, IntervalRow, Intervals, Unit};
+
+pub const MOST_ROWS: usize = 60;
+const NARROWEST_PICTURE: usize = 15;
+const WIDEST_PICTURE: usize = 41;
+
+/// `labels` is the heading of the rows' labels.
+pub fn draw(block: &Intervals, labels: &str, width: usize) -> Vec<Line> {
+    let selection = triage::select(&triage::of_intervals(block), MOST_ROWS);
+    let rows: Vec<&IntervalRow> = selection.rows.iter().map(|&at| &block.rows[at]).collect();
+    let axis = Axis { scale: Scale::of_intervals(block), unit: block.unit };
+    let mut lines =
+        side_by_side(block, &rows, labels, axis, width).unwrap_or_else(|| stacked(&rows, labels, axis, width));
+    lines.extend(selection.left_out.as_deref().map(super::left_out));
+    lines
+}
+
+/// A line for each row, if there is room.
+fn side_by_side(block: &Intervals, rows: &[&IntervalRow], labels: &str, axis: Axis, width: usize) -> Option<Vec<Line>> {
+    let unit = block.unit;
+    let texts = |style, text: &dyn Fn(&IntervalRow) -> Option<String>| -> Vec<Line> {
+        rows.iter().map(|row| Line::new(&text(row).unwrap_or_default(), style)).collect()
+    };
+    let figures: Vec<_> = rows.iter().map(|row| tabulate::figure(row.figure, unit)).collect();
+    let figures: Vec<_> = figures.iter().collect();
+    let mut measured = Column::entries(&block.measure, &figures);
+    if measured.width() > Column::entries("measured", &figures).width() {
+        measured = Column::entries("measured", &figures);
+    }
+    let mut left = vec![
+        Column::text("", rows.iter().map(|row| row.verdict.map(Line::verdict).unwrap_or_default())),
+        Column::text(labels, texts(PLAIN, &|row| Some(row.label.clone()))),
+    ];
+    let mut right = vec![
+        Column::numbers("○ before", texts(DIM, &|row| row.before.map(|before| number::show(before, unit)))),
+        measured,
+        Column::numbers("wanted", texts(PLAIN, &|row| Some(number::band(row.band, unit)))),
+        Column::numbers("trials", texts(DIM, &|row| row.trials.map(number::count))),
+    ];
+    left.retain(|column| !column.is_blank());
+    right.retain(|column| !column.is_blank());
+    let room =
+        |size: fn(&Column) -> usize| width.saturating_sub(grid::total(left.iter().chain(&right).map(size)) + GAP);
+    if room(Column::least_width) < NARROWEST_PICTURE {
+        return None;
+    }
+
+    let notes = Column::text("", texts(DIM, &|row| Some(row.note.clone())));
+    let beside_notes = room(Column::width).saturating_sub(notes.width() + GAP);
+    let notes_fit = !notes.is_blank() && beside_notes >= NARROWEST_PICTURE;
+    let size = if notes_fit { beside_notes } else { room(Column::width) }.clamp(NARROWEST_PICTURE, WIDEST_PICTURE);
+    let hang = left.first().map_or(0, |column| column.width() + GAP).min(11);
+    left.push(Column::numbers(&axis.heading(size), rows.iter().map(|row| axis.picture(row, size))));
+    left.extend(right);
+    if notes_fit {
+        left.push(notes);
+    }
+    let note = |at: usize| match &*rows[at].note {
+        note if notes_fit || note.is_empty() => Vec::new(),
+        note => Line::new("└ ", DIM).then(note, DIM).indented(hang).wrapped(width, hang + 2),
+    };
+    Some(grid::annotated(&left, width, note))
+}
+
+/// A few lines for each row, for a narrow window.
+fn stacked(rows: &[&IntervalRow], labels: &str, axis: Axis, width: usize) -> Vec<Line> {
+    let size = width.saturating_sub(2).min(WIDEST_PICTURE);
+    let mut lines = vec![Line::new(&axis.heading(size), DIM).indented(2)];
+    for row in rows {
+        let verdict = row.verdict.map(|verdict| Line::verdict(verdict).then(" ", PLAIN)).unwrap_or_default();
+        lines.extend(verdict.then(&joined(&[labels, &row.label], " "), PLAIN).wrapped(width, 2));
+        lines.push(axis.picture(row, size).indented(2));
+        let band = number::band(row.band, axis.unit);
+        let details = [
+            row.before.map(|before| format!("was {}", number::show(before, axis.unit))),
+            (!band.is_empty()).then(|| format!("wanted {band}")),
+            row.trials.map(|trials| format!("{} trials", number::count(trials))),
+            (!row.note.is_empty()).then(|| row.note.clone()),
+        ];
+        let figure = Line::new(&tabulate::text(&tabulate::figure(row.figure, axis.unit)), PLAIN);
+        let numbers = details.iter().flatten().fold(figure, |line, detail| line.then(", ", DIM).then(detail, DIM));
+        lines.extend(numbers.indented(2).wrapped(width, 2));
+    }
+    lines
+}
+
+#[derive(Clone, Copy)]
+struct Axis {
+    scale: Scale,
+    unit: Unit,
+}
+
+impl Axis {
+    /// The two ends, over the pictures.
+    fn heading(self, size: usize) -> String {
+        let [low, high] = [self.scale.low, self.scale.high].map(|end| number::short(end, self.unit));
+        match size.checked_sub(low.chars().count() + high.chars().count() + 2) {
+            Some(between) => format!("{low} {} {high}", "─".repeat(between)),
+            None => String::new(),
+        }
+    }
+
+    fn picture(self, row: &IntervalRow, size: usize) -> Line {
+        let at = |value| self.scale.nearest(value, size);
+        let color = color_of(row.verdict);
+        let mut cells = vec![(' ', PLAIN); size];
+        let (min, max) = (row.band.min.map(at), row.band.max.map(at));
+        if row.band != Band::default() {
+            (min.unwrap_or(0)..=max.unwrap_or(size - 1)).for_each(|cell| cells[cell] = ('·', DIM));
+        }
+        if let Some(figure) = row.figure {
+            (at(figure.low)..=at(figure.high)).for_each(|cell| cells[cell] = ('━', color));
+        }
+        let zero = scale::is_difference(self.unit).then(|| at(0.0));
+        let closing = if min == max { '|' } else { ']' };
+        for (cell, mark) in [(zero, '│'), (min, '['), (max, closing), (row.before.map(at), '○')] {
+            if let Some(cell) = cell {
+                cells[cell] = (mark, PLAIN);
+            }
+        }
+        if let Some(figure) = row.figure.filter(|figure| !figure.value.is_nan()) {
+            let lines = scale::ends(row.band).chain(zero.map(|_| 0.0));
+            cells[self.dot(figure.value, lines, size)] = ('●', color);
+        }
+        cells.iter().fold(Line::default(), |line, (mark, style)| line.then(mark.encode_utf8(&mut [0; 4]), *style))
+    }
+
+    /// A dot that would hide a line steps to its own side of it.
+    fn dot(self, value: f64, mut lines: impl Iterator<Item = f64>, size: usize) -> usize {
+        let cell = self.scale.nearest(value, size);
+        match lines.find(|&line| self.scale.nearest(line, size) == cell) {
+            Some(line) if value < line => cell.saturating_sub(1),
+            Some(line) if value > line => (cell + 1).min(size - 1),
+            _ => cell,
+        }
+    }
+}

@@ -1,0 +1,101 @@
+//! What to show first, and what to leave out when there is too much.
+
+use super::scale::difference;
+use super::text::{counted, joined};
+use crate::report::number;
+use crate::report::page::{Block, Entry, IntervalRow, Intervals, Page, Table, Unit};
+use crate::verdict::Verdict;
+
+/// How much a row needs to be seen: its verdict, and then how far it misses.
+pub type Urgency = (Option<Verdict>, f64);
+
+/// The rows to show, and a sentence on the rest.
+pub struct Selection {
+    pub rows: Vec<usize>,
+    pub left_out: Option<String>,
+}
+
+/// Keeps the `most` rows that are most urgent, in their own order.
+pub fn select(urgencies: &[Urgency], most: usize) -> Selection {
+    let mut rows = worst_first(urgencies);
+    let rest = rows.split_off(most.min(rows.len()));
+    rows.sort_unstable();
+    let tally = tally(rest.iter().map(|&row| urgencies[row].0));
+    let left_out = (!rest.is_empty()).then(|| {
+        let tally = if tally.is_empty() { tally } else { format!(" ({tally})") };
+        format!("{} not shown{tally}", counted(rest.len(), "more row"))
+    });
+    Selection { rows, left_out }
+}
+
+pub fn worst_first(urgencies: &[Urgency]) -> Vec<usize> {
+    let mut rows: Vec<usize> = (0..urgencies.len()).collect();
+    rows.sort_by(|&a, &b| urgencies[b].0.cmp(&urgencies[a].0).then(urgencies[b].1.total_cmp(&urgencies[a].1)));
+    rows
+}
+
+/// "3 fail, 1 undecided, 6 pass".
+pub fn tally(verdicts: impl Iterator<Item = Option<Verdict>> + Clone) -> String {
+    let part = |verdict: Verdict| match verdicts.clone().filter(|&each| each == Some(verdict)).count() {
+        0 => String::new(),
+        count => format!("{} {}", number::count(count as u64), verdict.word().to_lowercase()),
+    };
+    joined(&[&part(Verdict::Fail), &part(Verdict::Undecided), &part(Verdict::Pass)], ", ")
+}
+
+pub fn of_intervals(intervals: &Intervals) -> Vec<Urgency> {
+    intervals.rows.iter().map(|row| of_row(row, intervals.unit)).collect()
+}
+
+pub fn of_table(table: &Table) -> Vec<Urgency> {
+    let urgency = |row: &Vec<Entry>| {
+        let verdicts = row.iter().filter_map(|entry| if let Entry::Verdict(v) = entry { Some(*v) } else { None });
+        (verdicts.max(), row.iter().filter(|entry| matches!(entry, Entry::Flagged(_))).count() as f64)
+    };
+    table.rows.iter().map(urgency).collect()
+}
+
+/// Misses of rates count in points and others by proportion, so that targets can be ranked together.
+/// Among differences, the surest change comes first.
+fn of_row(row: &IntervalRow, unit: Unit) -> Urgency {
+    let Some(figure) = row.figure else { return (row.verdict, 0.0) };
+    let size = match (miss(row), unit) {
+        (Some(miss), Unit::Percent | Unit::Points) => miss.abs(),
+        (Some(miss), _) => miss.abs() / figure.value.abs().max((figure.value - miss).abs()),
+        (None, Unit::Points | Unit::Change) => figure.low.max(-figure.high).max(0.0),
+        (None, _) => 0.0,
+    };
+    (row.verdict, size)
+}
+
+/// How far the estimate lies above its band, or, if negative, below.
+fn miss(row: &IntervalRow) -> Option<f64> {
+    let value = row.figure?.value;
+    let crossed = row.band.min.filter(|&min| value < min).or(row.band.max.filter(|&max| value > max));
+    crossed.map(|end| value - end)
+}
+
+/// A failing row, with the block that it is from.
+pub struct Failure<'a> {
+    pub block: &'a Intervals,
+    pub row: &'a IntervalRow,
+}
+
+impl Failure<'_> {
+    /// "12.5 pts too low"; empty if the row fails for another reason than its band.
+    pub fn distance(&self) -> String {
+        miss(self.row).map_or_else(String::new, |miss| {
+            let size = number::show(miss.abs(), difference(self.block.unit));
+            format!("{} too {}", size.trim_start_matches('+'), if miss < 0.0 { "low" } else { "high" })
+        })
+    }
+}
+
+/// Every failing interval of a page, the worst first.
+pub fn failures(page: &Page) -> Vec<Failure<'_>> {
+    let blocks = page.blocks.iter().filter_map(|block| if let Block::Intervals(b) = block { Some(b) } else { None });
+    let rows = blocks.flat_map(|block| block.rows.iter().map(move |row| (block, row)));
+    let failing: Vec<_> = rows.filter(|(_, row)| row.verdict == Some(Verdict::Fail)).collect();
+    let urgencies: Vec<Urgency> = failing.iter().map(|(block, row)| of_row(row, block.unit)).collect();
+    worst_first(&urgencies).into_iter().map(|at| Failure { block: failing[at].0, row: failing[at].1 }).collect()
+}
