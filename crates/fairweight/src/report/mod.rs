@@ -7,7 +7,7 @@ mod formats;
 pub mod number;
 pub mod page;
 
-pub use formats::{Format, Screen, plain, render, spreadsheet_text};
+pub use formats::{Format, Screen, html, plain, render, spreadsheet_text};
 pub use page::Page;
 
 /// A command's answer.

@@ -1,6 +1,7 @@
 //! One file or folder for each output format, and what they share.
 
 mod csv;
+mod html;
 mod junit;
 mod markdown;
 mod scale;
@@ -12,6 +13,7 @@ mod text;
 mod triage;
 
 pub use csv::spreadsheet_text;
+pub use html::html;
 pub use text::plain;
 
 use super::Report;

@@ -6,17 +6,23 @@ use crate::report::page::{Band, Bars, Figure, Intervals, Unit};
 pub struct Scale {
     pub low: f64,
     pub high: f64,
+    /// How many equal steps its ticks cut it into.
+    pub steps: usize,
 }
 
 impl Scale {
+    pub fn new(low: f64, high: f64) -> Self {
+        Self { low, high, steps: 1 }
+    }
+
     /// Just wide enough for the finite values, and never a single point.
     pub fn spanning(values: impl IntoIterator<Item = f64>) -> Self {
         let finite = values.into_iter().filter(|value| value.is_finite()).map(|value| value.clamp(-1e300, 1e300));
         match finite.map(|value| (value, value)).reduce(|(low, high), (value, _)| (low.min(value), high.max(value))) {
-            None => Self { low: 0.0, high: 1.0 },
-            Some((low, high)) if high - low > high.abs() * 1e-9 + 1e-300 => Self { low, high },
-            Some((low, _)) if low.abs() < 1e-290 => Self { low: 0.0, high: 1.0 },
-            Some((low, high)) => Self { low: low - low.abs() / 2.0, high: high + high.abs() / 2.0 },
+            None => Self::new(0.0, 1.0),
+            Some((low, high)) if high - low > high.abs() * 1e-9 + 1e-300 => Self::new(low, high),
+            Some((low, _)) if low.abs() < 1e-290 => Self::new(0.0, 1.0),
+            Some((low, high)) => Self::new(low - low.abs() / 2.0, high + high.abs() / 2.0),
         }
     }
 
@@ -26,11 +32,11 @@ impl Scale {
         let core: Vec<f64> = figures.iter().map(|figure| figure.value).chain(marks).chain(zero).collect();
         let ends = figures.iter().flat_map(|figure| [figure.low, figure.high]);
         let all: Vec<f64> = ends.chain(core).filter(|value| value.is_finite()).collect();
-        let Self { low, high } = Self::spanning(all.iter().copied());
+        let Self { low, high, .. } = Self::spanning(all.iter().copied());
         let margin = (high - low) * 0.04;
         let floor = if zero.is_none() && all.iter().all(|&value| value >= 0.0) { 0.0 } else { f64::MIN };
         let ceiling = if unit == Unit::Percent && all.iter().all(|&value| value <= 1.0) { 1.0 } else { f64::MAX };
-        Self { low: (low - margin).max(floor), high: (high + margin).min(ceiling) }.rounded()
+        Self::new((low - margin).max(floor), (high + margin).min(ceiling)).rounded()
     }
 
     pub fn of_intervals(intervals: &Intervals) -> Self {
@@ -46,7 +52,19 @@ impl Scale {
 
     pub fn rounded(self) -> Self {
         let step = self.step();
-        Self { low: (self.low / step + 1e-9).floor() * step, high: (self.high / step - 1e-9).ceil() * step }
+        let (first, last) = ((self.low / step + 1e-9).floor(), (self.high / step - 1e-9).ceil());
+        Self { low: first * step, high: last * step, steps: ((last - first) as usize).max(1) }
+    }
+
+    pub fn ticks(self) -> impl Iterator<Item = f64> {
+        let step = (self.high - self.low) / self.steps as f64;
+        let ticks = (0..=self.steps).map(move |index| self.low + index as f64 * step);
+        ticks.map(move |tick| if tick.abs() < step * 1e-9 { 0.0 } else { tick })
+    }
+
+    /// Ticks for a scale whose own ends are not round.
+    pub fn round_numbers(self) -> impl Iterator<Item = f64> {
+        self.rounded().ticks().filter(move |tick| (self.low..=self.high).contains(tick))
     }
 
     /// From 0 at the low end to 1 at the high end; what lies beyond is held at the end.

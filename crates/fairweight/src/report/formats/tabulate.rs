@@ -1,11 +1,12 @@
 //! The numbers behind each chart, as a table.
 
 use super::scale::{self, Scale, difference};
-use super::text::joined;
+use super::text::{counted, joined};
 use crate::report::number;
-use crate::report::page::{Band, Bars, Curves, Entry, Figure, Heatmap, Intervals, Table, Tile, Unit};
+use crate::report::page::{Band, Bars, Curves, Entry, Figure, Heatmap, Intervals, Point, Table, Tile, Unit};
 
 const SPARK_WIDTH: usize = 24;
+const MOST_NOTES: usize = 12;
 
 pub fn intervals(block: &Intervals) -> Table {
     let unit = block.unit;
@@ -127,6 +128,38 @@ pub fn tiles(block: &Heatmap) -> impl Iterator<Item = (&str, &str, &Tile)> {
 pub fn band_key(band: Band, unit: Unit) -> String {
     let band = number::band(band, unit);
     if band.is_empty() { band } else { format!("✓ in the band, {band}") }
+}
+
+pub fn remark(point: &Point) -> String {
+    joined(&[if point.flagged { "⚠" } else { "" }, &point.note], " ")
+}
+
+/// "depth 3", or with several series "fighter at depth 3".
+pub fn place(block: &Curves, series: &str, x: f64) -> String {
+    let x = joined(&[&block.x_label, &x_name(block, x)], " ");
+    joined(&[if block.series.len() > 1 { series } else { "" }, &x], " at ")
+}
+
+pub fn curve_notes(block: &Curves) -> Vec<(String, String)> {
+    let points = block.series.iter().flat_map(|series| series.points.iter().map(move |point| (series, point)));
+    notes(points.map(|(series, point)| (remark(point), place(block, &series.name, point.x))))
+}
+
+pub fn heatmap_notes(block: &Heatmap) -> Vec<(String, String)> {
+    notes(tiles(block).map(|(row, column, tile)| (tile.note.clone(), format!("{row} × {column}"))))
+}
+
+/// Each distinct note, with the places that have it.
+fn notes(remarks: impl Iterator<Item = (String, String)>) -> Vec<(String, String)> {
+    let mut places = indexmap::IndexMap::<String, Vec<String>>::new();
+    remarks.filter(|(note, _)| !note.is_empty()).for_each(|(note, place)| places.entry(note).or_default().push(place));
+    let more = places.len().saturating_sub(MOST_NOTES);
+    let listed = |(note, places): (String, Vec<String>)| match places.len().saturating_sub(MOST_NOTES) {
+        0 => (note, places.join("; ")),
+        more => (note, format!("{}; and {more} more", places[..MOST_NOTES].join("; "))),
+    };
+    let rest = (more > 0).then(|| ("not shown".to_owned(), counted(more, "more note")));
+    places.into_iter().take(MOST_NOTES).map(listed).chain(rest).collect()
 }
 
 /// A heatmap's margins, every tile weighted equally.

@@ -153,7 +153,7 @@ fn a_long_list_loses_what_passes_and_says_so() {
     let mut rows: Vec<_> = (0..999).map(|at| row(&format!("fine {at}"), 0.65)).collect();
     rows.push(row("the worst", 0.01));
     let text = on_screen(&only(intervals("", rows)), 100);
-    assert!(text.contains("the worst") && text.contains("940 more rows not shown (940 pass)"), "{text}");
+    assert!(text.contains("the worst") && text.contains("940 more rows (940 pass) not shown"), "{text}");
 }
 
 #[test]
@@ -162,6 +162,7 @@ fn numbers_that_are_not_finite_are_drawn_without_a_panic() {
         let figure = Some(Figure { value, low: -value, high: value });
         let page = only(intervals("", vec![IntervalRow { label: "odd".into(), figure, ..IntervalRow::default() }]));
         assert!(on_screen(&page, 80).contains("odd"));
+        assert!(!html(&page).contains("NaN"));
     }
 }
 
@@ -242,4 +243,40 @@ fn markdown_fits_a_comment_and_leads_with_the_worst_failure() {
     assert!(text.len() < 60_000 && text.starts_with("### ❌ FAIL"));
     assert!(text.lines().filter(|line| line.starts_with('|')).nth(2).unwrap().contains("the worst"));
     assert_eq!(text.matches("<details").count(), text.matches("</details>").count());
+}
+
+#[test]
+fn html_keeps_names_as_text() {
+    let text = html(&page(&AWKWARD));
+    assert!(text.contains("&lt;b&gt;") && text.contains("竜の巣"));
+    for markup in ["</script>", "<b>", "\x1b", "\u{9b}"] {
+        assert!(!text.contains(markup), "{markup:?}");
+    }
+}
+
+#[test]
+fn html_leads_with_the_verdict_and_the_worst_failure_and_loses_no_row() {
+    let mut rows: Vec<_> = (0..999).map(|at| row(&format!("<{at}>"), 0.45)).collect();
+    rows.push(row("the worst one", 0.01));
+    let text = html(&Page { summary: "All is lost.".into(), ..only(intervals("", rows)) });
+    let at = |words: &str| text.find(words).unwrap_or_else(|| panic!("no {words}"));
+    assert!(at("All is lost.") < at("the worst one") && at("the worst one") < at("&lt;0&gt;"));
+    assert!(at("&lt;998&gt;") > at("970 more rows"));
+}
+
+#[test]
+fn blocks_with_nothing_in_them_are_no_trouble() {
+    let lone = Curves { series: vec![Series::default()], ..Curves::default() };
+    let blocks = vec![
+        Block::Table(Table::default()),
+        Block::Intervals(Intervals::default()),
+        Block::Curves(Curves::default()),
+        Block::Curves(lone),
+        Block::Heatmap(Heatmap { means: true, ..Heatmap::default() }),
+        Block::Bars(Bars::default()),
+    ];
+    let page = Page { summary: "Nothing to see".into(), blocks, ..Page::default() };
+    for text in [on_screen(&page, 40), markdown::render(&page), html(&page)] {
+        assert!(text.contains("Nothing to see"));
+    }
 }

@@ -3,7 +3,7 @@
 use super::scale::difference;
 use super::text::{counted, joined};
 use crate::report::number;
-use crate::report::page::{Block, Entry, IntervalRow, Intervals, Page, Table, Unit};
+use crate::report::page::{Bars, Block, Curves, Entry, IntervalRow, Intervals, Page, Table, Unit};
 use crate::verdict::Verdict;
 
 /// How much a row needs to be seen: its verdict, and then how far it misses.
@@ -20,12 +20,13 @@ pub fn select(urgencies: &[Urgency], most: usize) -> Selection {
     let mut rows = worst_first(urgencies);
     let rest = rows.split_off(most.min(rows.len()));
     rows.sort_unstable();
-    let tally = tally(rest.iter().map(|&row| urgencies[row].0));
-    let left_out = (!rest.is_empty()).then(|| {
-        let tally = if tally.is_empty() { tally } else { format!(" ({tally})") };
-        format!("{} not shown{tally}", counted(rest.len(), "more row"))
-    });
-    Selection { rows, left_out }
+    Selection { rows, left_out: (!rest.is_empty()).then(|| format!("{} not shown", more_rows(urgencies, &rest))) }
+}
+
+/// "940 more rows (2 undecided, 938 pass)".
+pub fn more_rows(urgencies: &[Urgency], rows: &[usize]) -> String {
+    let (count, tally) = (counted(rows.len(), "more row"), tally(rows.iter().map(|&row| urgencies[row].0)));
+    if tally.is_empty() { count } else { format!("{count} ({tally})") }
 }
 
 pub fn worst_first(urgencies: &[Urgency]) -> Vec<usize> {
@@ -53,6 +54,18 @@ pub fn of_table(table: &Table) -> Vec<Urgency> {
         (verdicts.max(), row.iter().filter(|entry| matches!(entry, Entry::Flagged(_))).count() as f64)
     };
     table.rows.iter().map(urgency).collect()
+}
+
+pub fn of_curves(curves: &Curves) -> Vec<Urgency> {
+    curves
+        .series
+        .iter()
+        .map(|series| (None, series.points.iter().filter(|point| point.flagged).count() as f64))
+        .collect()
+}
+
+pub fn of_bars(bars: &Bars) -> Vec<Urgency> {
+    bars.bars.iter().map(|bar| (None, bar.figure.value.abs())).collect()
 }
 
 /// Misses of rates count in points and others by proportion, so that targets can be ranked together.

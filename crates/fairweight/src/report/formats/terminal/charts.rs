@@ -12,7 +12,6 @@ use crate::report::page::{Bars, Curves, Entry, Heatmap, IntervalRow, Intervals, 
 use crate::verdict::Verdict;
 
 const MOST_SERIES: usize = 60;
-const MOST_NOTES: usize = 12;
 const MOST_BARS: usize = 120;
 const MOST_HEATMAP_SIDE: usize = 60;
 
@@ -26,7 +25,7 @@ pub fn curves(block: &Curves, width: usize) -> Vec<Line> {
         label: tabulate::x_name(block, point.x),
         figure: point.y,
         band: series.band,
-        note: remark(point),
+        note: tabulate::remark(point),
         ..IntervalRow::default()
     };
     let rows = series.points.iter().map(row).collect();
@@ -34,13 +33,8 @@ pub fn curves(block: &Curves, width: usize) -> Vec<Line> {
     intervals::draw(&sideways, &block.x_label, width)
 }
 
-fn remark(point: &Point) -> String {
-    joined(&[if point.flagged { "⚠" } else { "" }, &point.note], " ")
-}
-
 fn many_curves(block: &Curves, width: usize) -> Vec<Line> {
-    let flags = |series: &Series| (None, series.points.iter().filter(|point| point.flagged).count() as f64);
-    let selection = triage::select(&block.series.iter().map(flags).collect::<Vec<_>>(), MOST_SERIES);
+    let selection = triage::select(&triage::of_curves(block), MOST_SERIES);
     let shown: Vec<&Series> = selection.rows.iter().map(|&at| &block.series[at]).collect();
     let figures = || shown.iter().flat_map(|series| &series.points).filter_map(|point| point.y);
     let scale = Scale::spanning(figures().map(|figure| figure.value));
@@ -69,14 +63,7 @@ fn many_curves(block: &Curves, width: usize) -> Vec<Line> {
     let key = if shown.iter().any(|series| scale::ends(series.band).next().is_some()) { "✓ in the band" } else { "" };
     let margin = tabulate::margin(figures(), block.unit);
     lines.push(Line::new(&joined(&[&block.y_label, &margin, key, &thinned.unwrap_or_default()], "; "), DIM));
-    let remarks = shown.iter().flat_map(|series| {
-        series
-            .points
-            .iter()
-            .filter(|point| !point.note.is_empty() || point.flagged)
-            .map(|point| (remark(point), joined(&[&series.name, &tabulate::x_name(block, point.x)], " at ")))
-    });
-    lines.extend(notes(remarks));
+    lines.extend(notes(tabulate::curve_notes(block)));
     lines
 }
 
@@ -99,20 +86,8 @@ fn values_at(block: &Curves, shown: &[&Series], x: f64) -> Column {
     Column::numbers(&tabulate::x_name(block, x), shown.iter().map(cell))
 }
 
-/// A line for each distinct note, with the places that have it.
-fn notes(remarks: impl Iterator<Item = (String, String)>) -> Vec<Line> {
-    let mut places = indexmap::IndexMap::<String, Vec<String>>::new();
-    remarks.for_each(|(note, place)| places.entry(note).or_default().push(place));
-    let line = |(note, places): (&String, &Vec<String>)| {
-        let more = places.len().saturating_sub(MOST_NOTES);
-        let tail = if more > 0 { format!("; and {more} more") } else { String::new() };
-        Line::new(note, BOLD).then(&format!(": {}{tail}", places[..places.len() - more].join("; ")), PLAIN)
-    };
-    let mut lines: Vec<Line> = places.iter().take(MOST_NOTES).map(line).collect();
-    if places.len() > MOST_NOTES {
-        lines.push(left_out(&format!("{} not shown", counted(places.len() - MOST_NOTES, "more note"))));
-    }
-    lines
+fn notes(notes: Vec<(String, String)>) -> impl Iterator<Item = Line> {
+    notes.into_iter().map(|(note, places)| Line::new(&note, BOLD).then(&format!(": {places}"), PLAIN))
 }
 
 pub fn heatmap(block: &Heatmap, width: usize) -> Vec<Line> {
@@ -149,8 +124,7 @@ pub fn heatmap(block: &Heatmap, width: usize) -> Vec<Line> {
         &joined(&[&heading, "low ·░▒▓█ high", &key, &tabulate::margin(figures(), block.unit)], "; "),
         DIM,
     ));
-    let noted = tabulate::tiles(block).filter(|(_, _, tile)| !tile.note.is_empty());
-    lines.extend(notes(noted.map(|(row, column, tile)| (tile.note.clone(), format!("{row} × {column}")))));
+    lines.extend(notes(tabulate::heatmap_notes(block)));
     lines
 }
 
@@ -163,8 +137,7 @@ fn tile(block: &Heatmap, tile: &Tile, scale: Scale) -> Line {
 }
 
 pub fn bars(block: &Bars, width: usize) -> Vec<Line> {
-    let sizes: Vec<_> = block.bars.iter().map(|bar| (None, bar.figure.value.abs())).collect();
-    let selection = triage::select(&sizes, MOST_BARS);
+    let selection = triage::select(&triage::of_bars(block), MOST_BARS);
     let shown: Vec<_> = selection.rows.iter().map(|&at| &block.bars[at]).collect();
     let figures: Vec<Entry> = shown.iter().map(|bar| Entry::Figure(bar.figure, block.unit)).collect();
     let labels = shown.iter().map(|bar| Line::new(&bar.label, PLAIN));

@@ -1,0 +1,87 @@
+//! Tables that have a small chart in each row: intervals against their bands, and shares.
+
+use minijinja::{Value, context};
+
+use super::axis::{self, across, stretch};
+use super::tables;
+use crate::report::formats::scale::{self, Scale};
+use crate::report::formats::text::joined;
+use crate::report::formats::triage;
+use crate::report::number;
+use crate::report::page::{Band, Bar, Bars, IntervalRow, Intervals, Unit};
+
+const OPEN_ROWS: usize = 30;
+
+pub fn intervals(block: &Intervals) -> Value {
+    let scale = Scale::of_intervals(block);
+    let urgencies = triage::of_intervals(block);
+    let any = |has: fn(&IntervalRow) -> bool| block.rows.iter().any(has);
+    context! {
+        kind => "rows",
+        title => &block.title,
+        tally => triage::tally(urgencies.iter().map(|urgency| urgency.0)),
+        measure => &block.measure,
+        ticks => axis::horizontal(&axis::labels(scale, block.unit)),
+        steps => scale.steps,
+        has => context! {
+            verdict => any(|row| row.verdict.is_some()),
+            label => any(|row| !row.label.is_empty()),
+            band => any(|row| row.band != Band::default()),
+            before => any(|row| row.before.is_some()),
+            trials => any(|row| row.trials.is_some()),
+            interval => any(|row| row.figure.is_some_and(|figure| figure.low != figure.high)),
+        },
+        rows => tables::folded(&urgencies, OPEN_ROWS, |at| interval(&block.rows[at], scale, block.unit)),
+    }
+}
+
+/// For a row that is shown away from the others.
+pub fn own_scale(row: &IntervalRow, unit: Unit) -> Scale {
+    Scale::of_intervals(&Intervals { unit, rows: vec![row.clone()], ..Intervals::default() })
+}
+
+pub fn interval(row: &IntervalRow, scale: Scale, unit: Unit) -> Value {
+    let x = |value| across(scale, value);
+    let wanted = number::band(row.band, unit);
+    let hover = row.figure.map(|figure| joined(&[&row.label, &number::figure(figure, unit)], ": ")).unwrap_or_default();
+    context! {
+        label => &row.label,
+        verdict => row.verdict.map(super::verdict),
+        figure => super::figure(row.figure, unit),
+        hover => joined(&[&hover, &wanted], ", wanted "),
+        wanted,
+        trials => row.trials.map(number::count),
+        note => &row.note,
+        band => axis::band(row.band, x),
+        zero => scale::is_difference(unit).then(|| x(0.0)),
+        before => row.before.map(|before| context! { at => x(before), text => number::show(before, unit) }),
+        dot => row.figure.map(|figure| context! { at => x(figure.value), range => stretch(x(figure.low), x(figure.high)) }),
+        ends => [scale.low, scale.high].map(|end| number::short(end, unit)),
+    }
+}
+
+pub fn bars(block: &Bars) -> Value {
+    let scale = Scale::of_bars(block).rounded();
+    let x = |value| across(scale, value);
+    let row = |bar: &Bar| {
+        context! {
+            label => &bar.label,
+            figure => super::figure(Some(bar.figure), block.unit),
+            hover => format!("{}: {}", bar.label, number::figure(bar.figure, block.unit)),
+            extra => &bar.extra,
+            bar => stretch(x(0.0), x(bar.figure.value)),
+            whisker => (bar.figure.low != bar.figure.high).then(|| stretch(x(bar.figure.low), x(bar.figure.high))),
+        }
+    };
+    context! {
+        kind => "rows",
+        title => &block.title,
+        label => &block.label,
+        measure => &block.measure,
+        extra => &block.extra,
+        ticks => axis::horizontal(&axis::labels(scale, block.unit)),
+        steps => scale.steps,
+        has => context! { label => true },
+        rows => tables::folded(&triage::of_bars(block), OPEN_ROWS, |at| row(&block.bars[at])),
+    }
+}

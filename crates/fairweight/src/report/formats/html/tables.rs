@@ -1,0 +1,67 @@
+//! Plain tables, and the folding of long lists.
+
+use minijinja::{Value, context};
+
+use super::axis::{down, percent};
+use crate::report::formats::scale::Scale;
+use crate::report::formats::tabulate;
+use crate::report::formats::triage::{self, Urgency};
+use crate::report::page::{Entry, Table};
+
+const OPEN_ROWS: usize = 100;
+/// A browser slows down on more than this in one table.
+const MOST_ROWS: usize = 5_000;
+
+pub fn table(table: &Table) -> Value {
+    with_open_rows(table, OPEN_ROWS)
+}
+
+/// The numbers behind a chart, which are folded as a whole.
+pub fn numbers(table: &Table) -> Value {
+    with_open_rows(table, MOST_ROWS)
+}
+
+fn with_open_rows(table: &Table, open: usize) -> Value {
+    let column = |(at, name): (usize, &String)| context! { name, is_numeric => tabulate::is_numeric(table, at) };
+    let row = |row: usize| {
+        (0..table.columns.len()).map(|at| entry(table.rows[row].get(at).unwrap_or(&Entry::Empty))).collect()
+    };
+    context! {
+        columns => table.columns.iter().enumerate().map(column).collect::<Value>(),
+        rows => folded(&triage::of_table(table), open, row),
+    }
+}
+
+/// The `open` rows that are most urgent, the worst verdicts first, and then the rest behind a fold.
+pub fn folded(urgencies: &[Urgency], open: usize, row: impl Fn(usize) -> Value) -> Value {
+    // A fold that hides only a few rows is not worth the click.
+    let open = if urgencies.len() <= open + open / 3 { MOST_ROWS } else { open };
+    let mut shown = triage::select(urgencies, open).rows;
+    let kept = triage::select(urgencies, MOST_ROWS);
+    let rest: Vec<usize> = kept.rows.into_iter().filter(|at| shown.binary_search(at).is_err()).collect();
+    if !rest.is_empty() && urgencies.iter().any(|urgency| urgency.0.is_some()) {
+        shown = triage::worst_first(urgencies)[..shown.len()].to_vec();
+    }
+    context! {
+        shown => shown.into_iter().map(&row).collect::<Value>(),
+        more => triage::more_rows(urgencies, &rest),
+        rest => rest.into_iter().map(&row).collect::<Value>(),
+        left_out => kept.left_out,
+    }
+}
+
+fn entry(entry: &Entry) -> Value {
+    match entry {
+        Entry::Figure(figure, unit) => super::figure(Some(*figure), *unit),
+        Entry::Verdict(verdict) => context! { verdict => super::verdict(*verdict) },
+        Entry::Flagged(inner) => context! { flagged => self::entry(inner) },
+        Entry::Spark(values) => context! { spark => spark(values) },
+        _ => context! { text => tabulate::text(entry) },
+    }
+}
+
+fn spark(values: &[Option<f64>]) -> String {
+    let scale = Scale::spanning(values.iter().flatten().copied());
+    let x = |at: usize| percent(at as f64 / (values.len() - 1).max(1) as f64);
+    super::curves::line(values.iter().enumerate().map(|(at, value)| value.map(|value| (x(at), down(scale, value)))))
+}
