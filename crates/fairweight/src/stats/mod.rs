@@ -1,0 +1,20 @@
+//! Statistics as pure functions. Nothing here knows of games, studies or threads.
+//!
+//! A seed is the unit of evidence. It gives a sum `x` over `y` rows (or a ratio's top and bottom),
+//! and every measure but a quantile is the sum of `x` over the sum of `y`.
+
+mod betting;
+mod binomial;
+mod evidence;
+mod histogram;
+mod moments;
+mod solve;
+mod student;
+
+pub use evidence::{Evidence, Interval, Looks, Shape};
+pub use histogram::{Histogram, ROUNDING_ERROR};
+pub use moments::Moments;
+pub use student::t_quantile;
+
+#[cfg(test)]
+mod calibration;

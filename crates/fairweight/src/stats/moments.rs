@@ -1,0 +1,93 @@
+//! Running sums of (x, y) pairs, one a seed, in constant memory.
+
+use super::{Evidence, Shape};
+
+#[derive(Debug, Clone, Default)]
+pub struct Moments {
+    n: f64,
+    /// The first pair. Sums are taken about it, so that a large offset costs no precision.
+    origin: (f64, f64),
+    x: f64,
+    y: f64,
+    xx: f64,
+    xy: f64,
+    yy: f64,
+    /// The pairs with the least and most x, the least and most x/y, and the most y. The largest
+    /// departures from the mean are among them, whatever the mean turns out to be.
+    extremes: [(f64, f64); 5],
+}
+
+impl Moments {
+    #[inline]
+    pub fn push(&mut self, x: f64, y: f64) {
+        if self.n == 0.0 {
+            (self.origin, self.extremes) = ((x, y), [(x, y); 5]);
+        }
+        let (dx, dy) = (x - self.origin.0, y - self.origin.1);
+        self.n += 1.0;
+        self.x += dx;
+        self.y += dy;
+        self.xx += dx * dx;
+        self.xy += dx * dy;
+        self.yy += dy * dy;
+        let [least, most, flattest, steepest, heaviest] = self.extremes;
+        let records = [
+            x < least.0,
+            x > most.0,
+            x * flattest.1 < flattest.0 * y || flattest == (0.0, 0.0),
+            x * steepest.1 > steepest.0 * y || steepest == (0.0, 0.0),
+            y > heaviest.1,
+        ];
+        if records.contains(&true) {
+            self.extremes.iter_mut().zip(records).filter(|(_, broken)| *broken).for_each(|(pair, _)| *pair = (x, y));
+        }
+    }
+
+    /// The moments of the share of a whole's rows that a part holds. The whole has pairs (0, rows) for
+    /// every seed, and the part has (its rows, all rows) for the seeds where it occurs.
+    pub fn share_of(&self, whole: &Self) -> Self {
+        let (first_x, first_y) = self.origin;
+        let x = self.x + self.n * first_x;
+        let xy = self.xy + first_x * self.y + first_y * self.x + self.n * first_x * first_y;
+        let xx = self.xx + 2.0 * first_x * self.x + self.n * first_x * first_x;
+        let mut extremes = self.extremes;
+        extremes[4] = (if self.n < whole.n { 0.0 } else { extremes[4].0 }, whole.extremes[4].1);
+        Self { x, xx, xy: xy - whole.origin.1 * x, extremes, ..*whole }
+    }
+
+    pub fn count(&self) -> u64 {
+        self.n as u64
+    }
+
+    /// How many seeds the rows are worth if each seed's rows all say the same.
+    pub fn least_worth(&self) -> f64 {
+        (self.y + self.n * self.origin.1) / self.extremes[4].1
+    }
+
+    /// `None` without data, where the bottom of a ratio sums to zero, or where the sums overflow.
+    pub fn evidence(&self, shape: Shape) -> Option<Evidence> {
+        let n = self.n;
+        let (sum_x, sum_y) = (self.x + n * self.origin.0, self.y + n * self.origin.1);
+        let is_constant = self.xx == 0.0 && self.yy == 0.0;
+        let estimate = if is_constant { self.origin.0 / self.origin.1 } else { sum_x / sum_y };
+        let mean_y = sum_y / n;
+        let residual_sum = self.x - estimate * self.y;
+        let squares =
+            self.xx - 2.0 * estimate * self.xy + estimate * estimate * self.yy - residual_sum * residual_sum / n;
+        let residuals = self.extremes.map(|(x, y)| (x - estimate * y) / mean_y);
+        let reach =
+            [-1.0, 1.0].map(|side| residuals.iter().fold(0.0, |reach: f64, residual| reach.max(side * residual)));
+        // Pairs that differ only by rounding, such as 0.3/3 and 0.1/1, are all equal.
+        let is_flat = reach[0].max(reach[1]) <= 1e-14 * estimate.abs();
+        let variance = if is_flat { 0.0 } else { squares.max(0.0) / (n - 1.0).max(1.0) / (mean_y * mean_y) };
+        (estimate.is_finite() && squares.is_finite()).then_some(Evidence {
+            estimate,
+            shape,
+            n,
+            variance,
+            between: 0.0,
+            reach: if is_flat { [0.0; 2] } else { reach },
+            heaviest: self.extremes[4].1 / mean_y,
+        })
+    }
+}
