@@ -94,6 +94,7 @@ pub struct GameFault {
 /// What sets one cell's trials apart from a bare run of the study, as `trace` takes it.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Replay {
+    pub program: String,
     /// The study as it was named on the command line; empty for the default.
     pub study: String,
     pub scenario: Option<String>,

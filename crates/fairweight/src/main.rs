@@ -1,3 +1,5 @@
 //! The `fairweight` command.
 
-fn main() {}
+fn main() -> std::process::ExitCode {
+    fairweight::Lab::new().main()
+}

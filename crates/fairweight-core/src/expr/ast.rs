@@ -130,6 +130,11 @@ impl Expr {
         }
     }
 
+    /// Whether this or any part of it passes `test`.
+    pub fn contains(&self, test: &dyn Fn(&Expr) -> bool) -> bool {
+        test(self) || self.children().into_iter().any(|child| child.contains(test))
+    }
+
     /// The name, if this is nothing but one.
     pub fn as_name(&self) -> Option<&str> {
         match &self.kind {

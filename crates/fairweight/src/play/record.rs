@@ -58,7 +58,7 @@ impl Layout {
     }
 }
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 enum Stored {
     Null,
     Bool(bool),
@@ -239,6 +239,17 @@ impl Record {
     #[inline]
     pub fn names(&self, slot: Slot) -> bool {
         !self.tables[slot.table].columns[slot.column].cells.is_empty()
+    }
+
+    /// Whether this holds the same result as a later state of the record that it was cloned from.
+    #[inline]
+    pub fn same_as(&self, later: &Self) -> bool {
+        let same_cells = |a: &Table, b: &Table| {
+            a.columns.iter().map(|column| &column.cells).eq(b.columns.iter().map(|column| &column.cells))
+        };
+        self.tables.len() == later.tables.len()
+            && self.text == later.text
+            && self.tables.iter().zip(&later.tables).all(|(a, b)| same_cells(a, b))
     }
 
     /// The whole result as plain data, with its fields in the order of their names, so that equal

@@ -3,11 +3,19 @@
 //! Each command has a file in `pages/` that says what to show, as a [`Page`]. Each output format has
 //! a file in `formats/` that says how.
 
+pub mod commands;
+mod dump;
+mod failure;
 mod formats;
 pub mod number;
 pub mod page;
+pub mod pages;
+pub mod rows;
 
 pub use formats::{Format, Screen, html, plain, render, spreadsheet_text};
+pub use dump::Dump;
+pub use failure::failure;
+pub use formats::{Format, Screen, plain, render, spreadsheet_text};
 pub use page::Page;
 
 /// A command's answer.

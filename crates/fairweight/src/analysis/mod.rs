@@ -1,0 +1,4 @@
+//! What each command works out, as plain data.
+
+pub mod run;
+pub mod trace;

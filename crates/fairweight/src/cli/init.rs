@@ -1,0 +1,58 @@
+//! `fairweight init`
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use fairweight_core::suggest;
+
+use super::{Context, Exit};
+use crate::bundled;
+use crate::error::{InputError, Result};
+use crate::report::{self, commands};
+
+/// Copy out a starter or a bundled study, to make your own
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Example:\n  fairweight init my-game --from luau")]
+pub struct Args {
+    /// The folder to write to; no file in it is ever overwritten
+    #[arg(default_value = ".", value_hint = clap::ValueHint::DirPath)]
+    dir: PathBuf,
+    #[arg(long, value_name = "NAME", default_value = "luau", help = format!("One of: {}", bundled::template_names().join(", ")))]
+    from: String,
+}
+
+pub fn run(args: &Args, context: &mut Context<'_>) -> Result<Exit> {
+    let files = bundled::template(&args.from).ok_or_else(|| {
+        let cause = format!("there is no starter or bundled study called `{}`", args.from);
+        InputError::new(cause, suggest::mend(&args.from, bundled::template_names()))
+    })?;
+    let paths: Vec<PathBuf> = files.iter().map(|(name, _)| args.dir.join(name)).collect();
+    if let Some(taken) = paths.iter().find(|path| path.symlink_metadata().is_ok()) {
+        let cause = format!("`{}` already exists, and `init` never overwrites", taken.display());
+        return Err(InputError::new(cause, "name a new or empty folder; nothing was written").into());
+    }
+    for (written, (path, (_, text))) in paths.iter().zip(&files).enumerate() {
+        if let Err(error) = write_new(path, text) {
+            // Best effort: the error below is the one that matters.
+            paths[..written].iter().for_each(|path| drop(fs::remove_file(path)));
+            return Err(InputError::new(
+                format!("`{}` cannot be written: {error}", path.display()),
+                "choose another folder",
+            )
+            .into());
+        }
+    }
+    let folder = args.dir.display().to_string();
+    let names: Vec<&str> = files.iter().map(|(name, _)| *name).collect();
+    let study = if folder == "." { String::new() } else { format!(" {}", commands::quote(&folder)) };
+    let wrote = report::plain(&format!("Wrote {} in {folder}", names.join(", ")));
+    let next = report::plain(&format!("{} check{study}", commands::quote(&context.program)));
+    context.console.print(&format!("{wrote}\n\nNext, judge it:\n  {next}\n"))?;
+    Ok(Exit::Done)
+}
+
+fn write_new(path: &Path, text: &str) -> io::Result<()> {
+    path.parent().map_or(Ok(()), fs::create_dir_all)?;
+    File::create_new(path)?.write_all(text.as_bytes()).inspect_err(|_| drop(fs::remove_file(path)))
+}

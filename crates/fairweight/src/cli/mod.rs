@@ -1,0 +1,104 @@
+//! The command line: parses it, runs one command, and prints. Nothing else prints.
+
+mod check;
+mod console;
+mod flags;
+mod init;
+mod output;
+mod run;
+mod trace;
+
+use std::ffi::OsString;
+
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+pub use console::Console;
+
+use crate::error::{Error, Result};
+use crate::play::CompiledGame;
+use crate::verdict::Verdict;
+
+/// Is your game fair? Write down what fair means, and fairweight plays the game until it knows.
+#[derive(Debug, Parser)]
+#[command(name = "fairweight", version, arg_required_else_help = true, max_term_width = 110, after_help = AFTER_HELP)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+const AFTER_HELP: &str = "\
+Examples:
+  fairweight check expedition         judge a bundled study
+  fairweight init mine --from luau    start a study of your own
+
+Exit codes: 0 done or passed, 1 a target fails, 2 bad input, 3 undecided, 4 the game crashed or hung";
+
+#[derive(Debug, Subcommand)]
+enum Command {
+    Check(check::Args),
+    Run(run::Args),
+    Trace(trace::Args),
+    Init(init::Args),
+}
+
+/// The exit codes of the public contract.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Exit {
+    Done = 0,
+    Failed = 1,
+    BadInput = 2,
+    Undecided = 3,
+    GameFault = 4,
+    Interrupted = 130,
+}
+
+impl From<Verdict> for Exit {
+    fn from(verdict: Verdict) -> Self {
+        match verdict {
+            Verdict::Pass => Self::Done,
+            Verdict::Undecided => Self::Undecided,
+            Verdict::Fail => Self::Failed,
+        }
+    }
+}
+
+impl From<&Error> for Exit {
+    fn from(error: &Error) -> Self {
+        match error {
+            Error::Input(_) | Error::Rejected(_) => Self::BadInput,
+            Error::Game(_) => Self::GameFault,
+            Error::Interrupted => Self::Interrupted,
+        }
+    }
+}
+
+/// What every command is given.
+pub struct Context<'a> {
+    pub console: Console<'a>,
+    /// What to type to run this program.
+    pub program: String,
+    /// The game of a user's own program.
+    pub own_game: Option<CompiledGame>,
+}
+
+/// `arguments` leaves out the program's name.
+pub fn run(context: &mut Context<'_>, arguments: impl IntoIterator<Item = OsString>) -> Exit {
+    let arguments = std::iter::once(context.program.clone().into()).chain(arguments);
+    let parsed = Cli::command().try_get_matches_from(arguments).and_then(|matches| Cli::from_arg_matches(&matches));
+    let outcome = match parsed {
+        Ok(cli) => dispatch(cli.command, context),
+        Err(usage) => context.console.usage(&usage),
+    };
+    outcome.unwrap_or_else(|error| {
+        context.console.fail(&error);
+        Exit::from(&error)
+    })
+}
+
+fn dispatch(command: Command, context: &mut Context<'_>) -> Result<Exit> {
+    match command {
+        Command::Check(args) => check::run(&args, context),
+        Command::Run(args) => run::run(&args, context),
+        Command::Trace(args) => trace::run(&args, context),
+        Command::Init(args) => init::run(&args, context),
+    }
+}

@@ -1,0 +1,79 @@
+//! Where a report goes, and in what format.
+
+use std::fs::File;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use super::Context;
+use crate::error::{Error, InputError, Result};
+use crate::report::{self, Format, Report};
+
+#[derive(Debug, Clone, clap::Args)]
+#[command(next_help_heading = "Output")]
+pub struct OutputFlags {
+    /// What to write to standard output
+    #[arg(long, value_enum, default_value = "table")]
+    pub format: Format,
+    /// What this run tries, for the history
+    #[arg(long, value_name = "TEXT")]
+    pub note: Option<String>,
+    /// Keep this run out of the history
+    #[arg(long)]
+    pub no_record: bool,
+}
+
+pub struct Output {
+    format: Format,
+}
+
+impl OutputFlags {
+    /// Called before the work, so that a bad path costs no run.
+    pub fn open(&self) -> Result<Output> {
+        Ok(Output { format: self.format })
+    }
+}
+
+impl Output {
+    pub fn show(&self, context: &mut Context<'_>, report: &dyn Report) -> Result<()> {
+        let page = report.page();
+        page.warnings.iter().for_each(|warning| context.console.warn(warning));
+        context.console.print(&report::render(report, self.format, context.console.screen))
+    }
+}
+
+/// A file that is known to be writable, and is left as it was until its new content is whole.
+pub struct OutputFile {
+    path: PathBuf,
+}
+
+impl OutputFile {
+    pub fn claim(path: &Path) -> Result<Self> {
+        let file = Self { path: path.to_owned() };
+        let checked = if path.exists() && !path.is_file() && !path.is_dir() {
+            Ok(())
+        } else if path.exists() {
+            File::options().append(true).open(path).map(drop)
+        } else {
+            File::create_new(path).and_then(|_| std::fs::remove_file(path))
+        };
+        checked.map_err(|error| file.unwritable(&error))?;
+        Ok(file)
+    }
+
+    pub fn write(&self, content: impl FnOnce(&mut File) -> io::Result<()>) -> Result<()> {
+        let real = self.path.canonicalize().ok().filter(|real| real.is_file());
+        let staged = real.as_ref().and_then(|real| tempfile::NamedTempFile::new_in(real.parent()?).ok());
+        let written = match real.zip(staged) {
+            Some((real, mut staged)) => content(staged.as_file_mut())
+                .and_then(|()| staged.as_file().set_permissions(real.metadata()?.permissions()))
+                .and_then(|()| Ok(staged.persist(real).map(drop)?)),
+            None => File::create(&self.path).and_then(|mut file| content(&mut file)),
+        };
+        written.map_err(|error| self.unwritable(&error))
+    }
+
+    pub fn unwritable(&self, error: &io::Error) -> Error {
+        let cause = format!("`{}` cannot be written: {error}", self.path.display());
+        InputError::new(cause, "name a file in a folder that exists, has room, and that you may write to").into()
+    }
+}

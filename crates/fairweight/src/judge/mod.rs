@@ -1,0 +1,15 @@
+//! From numbers to verdicts, and the sequential `check` that plays until it has them.
+
+mod band;
+mod check;
+mod exact;
+mod row;
+mod rule;
+mod spot_check;
+
+pub use band::Band;
+pub use check::{CheckOptions, Checked, check};
+pub use exact::exact_rows;
+pub use row::{Breach, Compared, Kind, Row};
+pub use rule::{Standard, rule};
+pub use spot_check::spot_check;

@@ -1,0 +1,52 @@
+//! Replays a few seeds, since no verdict means anything for a game that ignores its seed.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use crate::error::{Fault, Result};
+use crate::play::{Arm, PlayError, Played};
+use crate::session::Session;
+
+/// A game this quick replays enough seeds to expose even a lone coin flip.
+const QUICK: Duration = Duration::from_millis(3);
+const QUICK_GAMES: usize = 64;
+const SLOW_GAMES: usize = 8;
+
+/// Checks the first chosen cell of each scenario that has a target.
+pub fn spot_check(session: &Session) -> Result<()> {
+    let mut scenarios = session.study.chosen_scenarios(&session.choice)?;
+    scenarios.retain(|scenario| session.study.targets.iter().any(|target| target.scenario == *scenario));
+    for (_, arms) in session.arms(&scenarios, &[])? {
+        let Some(arm) = arms.iter().find(|arm| arm.cell.chosen) else { continue };
+        replay(session, arm, &session.survey(&arms)?.games)?;
+        if session.engine()?.quickest_game() < QUICK {
+            let indices = SLOW_GAMES.div_ceil(arm.orders()) as u64..QUICK_GAMES.div_ceil(arm.orders()) as u64;
+            replay(session, arm, &session.engine()?.results(arm, arm.seeds_at(indices))?)?;
+        }
+    }
+    Ok(())
+}
+
+/// Backwards, so that state left over from the trial before shows too.
+fn replay(session: &Session, arm: &Arc<Arm>, first: &[Played]) -> Result<()> {
+    let seeds = first.iter().rev().filter(|game| game.order == 0).map(|game| game.seed).collect();
+    let again = session.engine()?.results(arm, seeds)?;
+    let again = again.chunks(arm.orders()).rev().flatten();
+    let Some((once, twice)) = first.iter().zip(again).find(|(once, twice)| once != twice) else { return Ok(()) };
+    let names = once.result.child_names().into_iter().chain(twice.result.child_names());
+    let field = names.into_iter().find(|name| once.result.child(name) != twice.result.child(name)).unwrap_or_default();
+    let show = |game: &Played| game.result.child(&field).map_or_else(|| "absent".to_owned(), |value| value.describe());
+    let fault = Fault {
+        seed: Some(once.seed),
+        cause: format!(
+            "the game ignores its seed: the same seed gave two different results (`{field}` was {}, and then {})",
+            show(once),
+            show(twice)
+        ),
+        mend: "draw every random number from the trial's seed, and keep no state or clock time between trials; \
+               `fairweight doctor` tells more"
+            .to_owned(),
+        log: Vec::new(),
+    };
+    Err(arm.blame(once.order, PlayError::Fault(fault)))
+}

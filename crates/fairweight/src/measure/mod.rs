@@ -1,0 +1,21 @@
+//! From results to numbers. A [`Plan`] says which measures are wanted of which cells, and a
+//! [`Sample`] plays them. Results are never kept: each streams into its cell's [`Tally`].
+
+mod compile;
+mod missing;
+mod node;
+mod observer;
+mod plan;
+mod probe;
+mod reading;
+mod sample;
+mod survey;
+mod tally;
+
+pub use observer::{Batch, Observer};
+pub use plan::{Part, Plan, Question, Request};
+pub use probe::{Observations, Unit};
+pub use reading::{Estimate, Reading};
+pub use sample::{Group, Sample};
+pub use survey::{FieldKind, Survey};
+pub use tally::{Tally, Witness};

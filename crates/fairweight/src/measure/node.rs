@@ -1,0 +1,223 @@
+//! An expression compiled to a result's slots: no lookup by name, and floating-point arithmetic.
+
+use fairweight_core::expr::{Binary, Function};
+use fairweight_core::suggest;
+use fairweight_core::value::Value;
+
+use crate::error::{InputError, Place};
+use crate::play::{Datum, Record, Slot};
+
+pub(super) type Evaluated<T> = Result<T, Box<InputError>>;
+
+#[derive(Debug)]
+pub(super) struct Node {
+    pub op: Op,
+    pub place: Place,
+}
+
+#[derive(Debug)]
+pub(super) enum Op {
+    Number(f64),
+    Constant(Value),
+    Field(Slot),
+    IsNull(Box<Node>),
+    Not(Box<Node>),
+    Binary(Binary, Box<[Node; 2]>),
+    /// `and` or `or`, where one side can settle it although the other is null.
+    Lenient(Binary, Box<[Node; 2]>),
+    In(Box<Node>, Vec<Node>),
+    If(Box<[Node; 3]>),
+    Call(Function, Vec<Node>),
+    /// A table's cell, by keys that the result gives: `monsters[killer].xp`.
+    Lookup(Value, Vec<Node>),
+}
+
+fn datum(value: &Value) -> Datum<'_> {
+    match value {
+        Value::Bool(on) => Datum::Bool(*on),
+        Value::Text(text) => Datum::Text(text),
+        other => other.as_f64().map_or(Datum::Null, Datum::Number),
+    }
+}
+
+fn from_truth(truth: Option<bool>) -> Datum<'static> {
+    truth.map_or(Datum::Null, Datum::Bool)
+}
+
+impl Node {
+    #[inline]
+    pub fn evaluate<'a>(&'a self, record: &'a Record, row: usize) -> Evaluated<Datum<'a>> {
+        match &self.op {
+            Op::Field(slot) => Ok(record.get(*slot, row)),
+            Op::Number(number) => Ok(Datum::Number(*number)),
+            Op::Constant(value) => Ok(datum(value)),
+            _ => self.compound(record, row),
+        }
+    }
+
+    fn compound<'a>(&'a self, record: &'a Record, row: usize) -> Evaluated<Datum<'a>> {
+        Ok(match &self.op {
+            Op::Field(_) | Op::Number(_) | Op::Constant(_) => self.evaluate(record, row)?,
+            Op::IsNull(inner) => Datum::Bool(inner.evaluate(record, row)? == Datum::Null),
+            Op::Not(inner) => from_truth(inner.truth(record, row)?.map(|on| !on)),
+            Op::Binary(operator @ (Binary::And | Binary::Or), sides) => {
+                self.logic(*operator, sides, false, record, row)?
+            }
+            Op::Lenient(operator, sides) => self.logic(*operator, sides, true, record, row)?,
+            Op::Binary(operator @ (Binary::Equal | Binary::NotEqual), sides) => {
+                let equal = self.equal(sides[0].evaluate(record, row)?, sides[1].evaluate(record, row)?)?;
+                from_truth(equal.map(|equal| equal == (*operator == Binary::Equal)))
+            }
+            Op::Binary(operator, sides) => match (sides[0].number(record, row)?, sides[1].number(record, row)?) {
+                (Some(left), Some(right)) => self.arithmetic(*operator, left, right)?,
+                _ => Datum::Null,
+            },
+            Op::In(item, options) => match item.evaluate(record, row)? {
+                Datum::Null => Datum::Null,
+                item => Datum::Bool(options.iter().try_fold(false, |found, option| -> Evaluated<bool> {
+                    Ok(found || self.equal(item, option.evaluate(record, row)?)? == Some(true))
+                })?),
+            },
+            Op::If(parts) => match parts[0].truth(record, row)? {
+                Some(condition) => parts[if condition { 1 } else { 2 }].evaluate(record, row)?,
+                None => Datum::Null,
+            },
+            Op::Call(function, arguments) => self.call(*function, arguments, record, row)?,
+            Op::Lookup(table, keys) => Self::look_up(table, keys, record, row)?,
+        })
+    }
+
+    #[inline]
+    pub fn number(&self, record: &Record, row: usize) -> Evaluated<Option<f64>> {
+        match self.evaluate(record, row)? {
+            Datum::Number(number) => Ok(Some(number)),
+            Datum::Bool(on) => Ok(Some(f64::from(u8::from(on)))),
+            Datum::Null => Ok(None),
+            text => Err(self.misfit("a number", text, "for text, write shares(field) or rate(field == 'value')")),
+        }
+    }
+
+    #[inline]
+    pub fn truth(&self, record: &Record, row: usize) -> Evaluated<Option<bool>> {
+        match self.evaluate(record, row)? {
+            Datum::Bool(on) => Ok(Some(on)),
+            Datum::Number(switch) if switch == 0.0 || switch == 1.0 => Ok(Some(switch == 1.0)),
+            Datum::Null => Ok(None),
+            other => Err(self.misfit(
+                "true or false",
+                other,
+                "compare it with something, as in rounds > 5, or take its mean(...)",
+            )),
+        }
+    }
+
+    #[cold]
+    fn misfit(&self, wanted: &str, found: Datum<'_>, mend: &str) -> Box<InputError> {
+        self.error(format!("this should be {wanted}, but it is {}", found.to_value().describe()), mend)
+    }
+
+    #[cold]
+    pub fn error(&self, cause: String, mend: &str) -> Box<InputError> {
+        Box::new(InputError::new(cause, mend).at(&self.place))
+    }
+
+    fn logic(
+        &self,
+        operator: Binary,
+        sides: &[Node; 2],
+        lenient: bool,
+        record: &Record,
+        row: usize,
+    ) -> Evaluated<Datum<'static>> {
+        let decisive = Some(operator == Binary::Or);
+        let left = sides[0].truth(record, row)?;
+        let right = match sides[1].truth(record, row) {
+            // The left side guards the right one: swings > 0 and hits / swings > 0.5.
+            Err(_) if left == decisive => decisive,
+            right => right?,
+        };
+        let is_settled = (left == decisive || right == decisive) && (lenient || left.and(right).is_some());
+        Ok(from_truth(if is_settled { decisive } else { left.and(right) }))
+    }
+
+    #[inline]
+    fn equal(&self, left: Datum<'_>, right: Datum<'_>) -> Evaluated<Option<bool>> {
+        match (left, right) {
+            (Datum::Null, _) | (_, Datum::Null) => Ok(None),
+            (Datum::Bool(on), Datum::Number(number)) | (Datum::Number(number), Datum::Bool(on)) => {
+                Ok(Some(number == f64::from(u8::from(on))))
+            }
+            _ if std::mem::discriminant(&left) == std::mem::discriminant(&right) => Ok(Some(left == right)),
+            _ => {
+                let cause =
+                    format!("this compares {} with {}", left.to_value().describe(), right.to_value().describe());
+                Err(self.error(cause, "text goes in 'quotes'; numbers, true and false do not"))
+            }
+        }
+    }
+
+    #[inline]
+    fn arithmetic(&self, operator: Binary, left: f64, right: f64) -> Evaluated<Datum<'static>> {
+        match operator {
+            Binary::Less => Ok(Datum::Bool(left < right)),
+            Binary::AtMost => Ok(Datum::Bool(left <= right)),
+            Binary::Greater => Ok(Datum::Bool(left > right)),
+            Binary::AtLeast => Ok(Datum::Bool(left >= right)),
+            Binary::Add => self.finite(left + right),
+            Binary::Subtract => self.finite(left - right),
+            Binary::Multiply => self.finite(left * right),
+            Binary::Divide if right == 0.0 => Err(self.error(
+                "this divides by zero".into(),
+                "write ratio(a, b) for one sum over another, or add `where b > 0`",
+            )),
+            Binary::Divide => self.finite(left / right),
+            _ => self.finite(libm::pow(left, right)),
+        }
+    }
+
+    #[inline]
+    fn finite(&self, number: f64) -> Evaluated<Datum<'static>> {
+        if number.is_finite() {
+            Ok(Datum::Number(number))
+        } else {
+            Err(self.error("this has no finite value".into(), "leave such trials out with `where`"))
+        }
+    }
+
+    fn call(&self, function: Function, arguments: &[Node], record: &Record, row: usize) -> Evaluated<Datum<'static>> {
+        let mut numbers = [0.0; 3];
+        for (at, argument) in arguments.iter().enumerate() {
+            let Some(number) = argument.number(record, row)? else { return Ok(Datum::Null) };
+            match function {
+                Function::Min if at > 0 => numbers[0] = number.min(numbers[0]),
+                Function::Max if at > 0 => numbers[0] = number.max(numbers[0]),
+                _ => numbers[at] = number,
+            }
+        }
+        let [x, second, third] = numbers;
+        self.finite(match function {
+            Function::Min | Function::Max => x,
+            Function::Abs => x.abs(),
+            Function::Floor => x.floor(),
+            Function::Ceil => x.ceil(),
+            Function::Round => (x * libm::exp10(second)).round() / libm::exp10(second),
+            Function::Clamp => x.max(second).min(third),
+            Function::Mod => x - (x / second).floor() * second,
+            Function::Sqrt => x.sqrt(),
+        })
+    }
+
+    fn look_up<'a>(table: &'a Value, keys: &'a [Node], record: &'a Record, row: usize) -> Evaluated<Datum<'a>> {
+        let mut here = table;
+        for node in keys {
+            let key = match node.evaluate(record, row)? {
+                Datum::Null => return Ok(Datum::Null),
+                key => key.to_value().to_string(),
+            };
+            here = here.child(&key).ok_or_else(|| {
+                node.error(format!("the table has no `{key}`"), &suggest::mend(&key, here.child_names()))
+            })?;
+        }
+        Ok(datum(here))
+    }
+}

@@ -1,0 +1,229 @@
+//! One measure, compiled for one cell: turns each result into observations.
+
+use std::sync::Arc;
+
+use fairweight_core::expr::{Expr, Kind};
+use fairweight_core::value::Value;
+use indexmap::IndexMap;
+
+use super::compile::{Compiler, FieldUse};
+use super::node::{Evaluated, Node};
+use crate::error::InputError;
+use crate::play::{Backend, Datum, Record};
+use crate::stats::Shape;
+use crate::study::{Formula, Key, Measure, Summary};
+
+/// A measure, with all that a target adds to it.
+#[derive(Debug, Clone)]
+pub(super) struct Query {
+    pub measure: Arc<Measure>,
+    /// The result's fields that group it.
+    pub keys: Vec<Key>,
+    /// The parts of a target's `where` that read the result.
+    pub filter: Vec<(Formula, Expr)>,
+    pub range: Option<(f64, f64)>,
+}
+
+impl Query {
+    /// Equal for queries that observe the same thing.
+    pub fn identity(&self) -> String {
+        let keys: Vec<_> = self.keys.iter().map(|key| &key.name).collect();
+        let filter: Vec<_> = self.filter.iter().map(|(formula, part)| formula.quote(part)).collect();
+        format!("{:?}", (&self.measure.formula.text, keys, filter, self.range))
+    }
+}
+
+/// What one row of one game adds to a measure.
+#[derive(Debug, Clone, Copy)]
+pub struct Unit {
+    /// The seed's position in its batch.
+    pub trial: u16,
+    pub order: u16,
+    /// A position in [`Observations::groups`].
+    pub group: u32,
+    /// The value; for `shares`, its position in [`Observations::values`].
+    pub x: f64,
+    /// A ratio's bottom, and else 1.
+    pub y: f64,
+}
+
+/// Numbers the different keys of a batch.
+#[derive(Debug, Default)]
+pub struct Keys {
+    /// Each key's values, by bytes that are equal for equal keys in any batch.
+    pub known: IndexMap<Vec<u8>, Vec<Value>>,
+    latest: usize,
+    bytes: Vec<u8>,
+}
+
+impl Keys {
+    /// `None` if one of them is null.
+    #[inline]
+    fn number(&mut self, nodes: &[Node], record: &Record, row: usize) -> Evaluated<Option<u32>> {
+        self.bytes.clear();
+        for node in nodes {
+            match node.evaluate(record, row)? {
+                Datum::Null => return Ok(None),
+                Datum::Bool(on) => self.bytes.push(u8::from(on)),
+                Datum::Number(number) => {
+                    self.bytes.push(2);
+                    self.bytes.extend((number + 0.0).to_le_bytes());
+                }
+                Datum::Text(text) => {
+                    // No UTF-8 text holds the byte 0xff.
+                    self.bytes.push(3);
+                    self.bytes.extend(text.as_bytes());
+                    self.bytes.push(0xff);
+                }
+            }
+        }
+        let is_it = |at: &usize| self.known.get_index(*at).is_some_and(|(bytes, _)| *bytes == self.bytes);
+        let guess = [self.latest + 1, self.latest, 0, 1, 2].into_iter().find(is_it);
+        self.latest = match guess.or_else(|| self.known.get_index_of(&self.bytes)) {
+            Some(at) => at,
+            None => {
+                let values =
+                    nodes.iter().map(|node| Ok(node.evaluate(record, row)?.to_value())).collect::<Evaluated<_>>()?;
+                self.known.insert_full(self.bytes.clone(), values).0
+            }
+        };
+        Ok(Some(self.latest as u32))
+    }
+}
+
+/// One probe's share of a batch.
+#[derive(Debug, Default)]
+pub struct Observations {
+    /// Sorted by trial, and then by group.
+    pub units: Vec<Unit>,
+    pub groups: Keys,
+    pub values: Keys,
+    /// Games or rows with a null where the measure needs a value.
+    pub left_out: u64,
+}
+
+#[derive(Debug)]
+pub struct Probe {
+    /// Its query's position in the plan.
+    pub query: usize,
+    pub summary: Summary,
+    pub shape: Shape,
+    pub(super) measure: Arc<Measure>,
+    pub(super) uses: Vec<FieldUse>,
+    value: Node,
+    denominator: Option<Node>,
+    filter: Vec<Node>,
+    keys: Vec<Node>,
+    /// The child table whose rows it walks, or 0.
+    pub(super) table: usize,
+}
+
+impl Probe {
+    pub(super) fn compile(
+        at: usize,
+        query: &Query,
+        mut compiler: Compiler<'_>,
+        backend: &dyn Backend,
+    ) -> Result<Self, InputError> {
+        let measure = &query.measure;
+        let formula = &measure.formula;
+        compiler.lenient =
+            measure.summary == Summary::Ever || formula.expr.contains(&|part| part.kind == Kind::Literal(Value::Null));
+        let value = compiler.compile(formula, &measure.value)?;
+        let denominator = measure.denominator.as_ref().map(|bottom| compiler.compile(formula, bottom)).transpose()?;
+        let conditions = measure
+            .filter
+            .iter()
+            .map(|part| (formula, part))
+            .chain(query.filter.iter().map(|(formula, part)| (formula, part)));
+        compiler.lenient = true;
+        let filter = conditions.map(|(formula, part)| compiler.compile(formula, part)).collect::<Result<_, _>>()?;
+        let keys = query.keys.iter().map(|key| compiler.key(key)).collect();
+        let table = only_child_table(&compiler.uses)?;
+        let summary = if measure.summary == Summary::Mean && compiler.is_condition(&measure.value) {
+            Summary::Rate
+        } else {
+            measure.summary
+        };
+        let known_range =
+            || compiler.field(&measure.value).and_then(|(table, field)| backend.known_range(table, field));
+        let shape = match summary {
+            Summary::Ever => Shape::Binary,
+            Summary::Rate | Summary::Shares if table == 0 && compiler.cell.orders.len() <= 1 => Shape::Binary,
+            Summary::Rate | Summary::Shares => Shape::Bounded(0.0, 1.0),
+            Summary::Mean => {
+                query.range.or_else(known_range).map_or(Shape::Open, |(low, high)| Shape::Bounded(low, high))
+            }
+            Summary::Ratio | Summary::Quantile(_) => Shape::Open,
+        };
+        Ok(Self {
+            query: at,
+            summary,
+            shape,
+            measure: measure.clone(),
+            uses: compiler.uses,
+            value,
+            denominator,
+            filter,
+            keys,
+            table,
+        })
+    }
+
+    /// Whether its values are fractions of a whole, to be shown as percentages.
+    pub fn is_fraction(&self) -> bool {
+        matches!(self.shape, Shape::Binary | Shape::Bounded(0.0, 1.0))
+    }
+
+    pub(super) fn is_grouped(&self) -> bool {
+        !self.keys.is_empty()
+    }
+
+    #[inline]
+    pub(super) fn observe(&self, record: &Record, trial: u16, order: u16, seen: &mut Observations) -> Evaluated<()> {
+        'rows: for row in 0..record.rows(self.table) {
+            for condition in &self.filter {
+                let truth = condition.truth(record, row)?;
+                if truth != Some(true) {
+                    seen.left_out += u64::from(truth.is_none());
+                    continue 'rows;
+                }
+            }
+            let group = if self.keys.is_empty() { Some(0) } else { seen.groups.number(&self.keys, record, row)? };
+            let y = self.denominator.as_ref().map_or(Ok(Some(1.0)), |bottom| bottom.number(record, row))?;
+            match (group, self.x(record, row, &mut seen.values)?, y) {
+                (Some(group), Some(x), Some(y)) => seen.units.push(Unit { trial, order, group, x, y }),
+                _ => seen.left_out += 1,
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn x(&self, record: &Record, row: usize, values: &mut Keys) -> Evaluated<Option<f64>> {
+        match self.summary {
+            Summary::Rate | Summary::Ever => Ok(self.value.truth(record, row)?.map(|on| f64::from(u8::from(on)))),
+            Summary::Shares => Ok(values.number(std::slice::from_ref(&self.value), record, row)?.map(f64::from)),
+            _ => match (self.value.number(record, row)?, self.shape) {
+                (Some(x), Shape::Bounded(low, high)) if x < low || x > high => {
+                    let cause = format!("this is {x}, which is outside its declared range of [{low}, {high}]");
+                    Err(self.value.error(cause, "widen the target's `range` to hold every possible value"))
+                }
+                (x, _) => Ok(x),
+            },
+        }
+    }
+}
+
+fn only_child_table(uses: &[FieldUse]) -> Result<usize, InputError> {
+    let mut children = uses.iter().filter(|used| used.slot.table != 0);
+    let Some(first) = children.next() else { return Ok(0) };
+    match children.find(|used| used.slot.table != first.slot.table) {
+        Some(other) => {
+            let cause = format!("`{}` and `{}` are in different child tables", first.name, other.name);
+            Err(InputError::new(cause, "a measure walks the rows of one child table; check their spelling")
+                .at(&other.place))
+        }
+        None => Ok(first.slot.table),
+    }
+}

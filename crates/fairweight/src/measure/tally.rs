@@ -1,0 +1,139 @@
+//! Everything that is kept of one cell's trials. Its size does not grow with their number.
+
+use fairweight_core::value::Value;
+use indexmap::IndexMap;
+
+use super::Batch;
+use super::probe::{Keys, Observations, Probe, Unit};
+use crate::error::InputError;
+use crate::play::{Played, Slot};
+use crate::stats::{Histogram, Moments};
+use crate::study::Summary;
+
+/// The most groups that a result's fields may split one cell into, and the most values in `shares`.
+pub const MAX_DISTINCT: usize = 10_000;
+
+/// One game, to replay.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Witness {
+    pub index: u64,
+    pub order: usize,
+    pub seed: u32,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Tally {
+    /// Seeds played.
+    pub trials: u64,
+    pub(super) probes: Vec<ProbeTally>,
+    pub(super) unseen: Vec<Slot>,
+    pub(super) only_result: Option<Value>,
+    pub(super) unfinished: u64,
+    pub(super) first_unfinished: Option<Witness>,
+    /// Whole results, where the plan keeps them; their reader drains them.
+    pub results: Vec<Played>,
+}
+
+#[derive(Debug, Clone, Default)]
+pub(super) struct ProbeTally {
+    pub groups: IndexMap<Vec<u8>, Accumulator>,
+    pub left_out: u64,
+}
+
+#[derive(Debug, Clone, Default)]
+pub(super) struct Accumulator {
+    pub keys: Vec<Value>,
+    pub moments: Moments,
+    pub histogram: Histogram,
+    pub shares: IndexMap<Vec<u8>, (Value, Moments)>,
+    pub witness: Option<Witness>,
+}
+
+impl Tally {
+    pub(super) fn absorb(&mut self, probes: &[Probe], mut batch: Batch) -> Result<(), InputError> {
+        if self.trials == 0 {
+            self.probes = vec![ProbeTally::default(); probes.len()];
+            (self.unseen, self.only_result) = (batch.unseen.clone(), batch.only_result.clone());
+        }
+        self.trials += batch.seeds.len() as u64;
+        self.unseen.retain(|slot| batch.unseen.contains(slot));
+        self.only_result.take_if(|result| Some(&*result) != batch.only_result.as_ref());
+        self.unfinished += batch.unfinished.len() as u64;
+        self.first_unfinished = self.first_unfinished.or(batch.unfinished.iter().min().copied());
+        self.results.append(&mut batch.results);
+        for ((probe, tally), seen) in probes.iter().zip(&mut self.probes).zip(&batch.observations) {
+            tally.absorb(probe, seen, &batch);
+            if tally.groups.len() > MAX_DISTINCT || tally.groups.values().any(|group| group.shares.len() > MAX_DISTINCT)
+            {
+                let cause = format!("this meets too many different values: the limit is {MAX_DISTINCT}");
+                let mend = "group them first, as in shares(floor(gold / 100)), or use a mean or a median";
+                return Err(InputError::new(cause, mend).at(&probe.measure.formula.place));
+            }
+        }
+        Ok(())
+    }
+}
+
+impl ProbeTally {
+    fn absorb(&mut self, probe: &Probe, seen: &Observations, batch: &Batch) {
+        self.left_out += seen.left_out;
+        let mut positions = vec![None; seen.groups.known.len().max(1)];
+        for units in seen.units.chunk_by(|a, b| (a.trial, a.group) == (b.trial, b.group)) {
+            let group = units[0].group as usize;
+            let position = *positions[group].get_or_insert_with(|| self.position(&seen.groups, group));
+            let accumulator = &mut self.groups[position];
+            match probe.summary {
+                Summary::Rate | Summary::Mean | Summary::Ratio => {
+                    let (x, y) = units.iter().fold((0.0, 0.0), |(x, y), unit| (x + unit.x, y + unit.y));
+                    accumulator.moments.push(x, y);
+                }
+                Summary::Quantile(_) => {
+                    accumulator.moments.push(0.0, units.len() as f64);
+                    units.iter().for_each(|unit| accumulator.histogram.add(unit.x));
+                }
+                Summary::Shares => accumulator.add_shares(units, &seen.values),
+                Summary::Ever => accumulator.add_ever(units, batch),
+            }
+        }
+    }
+
+    fn position(&mut self, groups: &Keys, group: usize) -> usize {
+        let (bytes, keys) =
+            groups.known.get_index(group).map(|(bytes, keys)| (bytes.clone(), keys.clone())).unwrap_or_default();
+        let entry = self.groups.entry(bytes);
+        let position = entry.index();
+        entry.or_insert_with(|| Accumulator { keys, ..Accumulator::default() });
+        position
+    }
+}
+
+impl Accumulator {
+    fn add_shares(&mut self, units: &[Unit], values: &Keys) {
+        let rows = units.len() as f64;
+        self.moments.push(0.0, rows);
+        let mut add = |value: f64, count: usize| {
+            let Some((bytes, value)) = values.known.get_index(value as usize) else { return };
+            let among_the_first = self.shares.keys().take(8).position(|known| known == bytes);
+            let position = among_the_first.or_else(|| self.shares.get_index_of(bytes));
+            let position = position
+                .unwrap_or_else(|| self.shares.insert_full(bytes.clone(), (value[0].clone(), Moments::default())).0);
+            self.shares[position].1.push(count as f64, rows);
+        };
+        if let [unit] = units {
+            return add(unit.x, 1);
+        }
+        let mut sorted: Vec<f64> = units.iter().map(|unit| unit.x).collect();
+        sorted.sort_by(f64::total_cmp);
+        sorted.chunk_by(|a, b| a == b).for_each(|run| add(run[0], run.len()));
+    }
+
+    fn add_ever(&mut self, units: &[Unit], batch: &Batch) {
+        let hit = units.iter().find(|unit| unit.x != 0.0);
+        self.moments.push(f64::from(u8::from(hit.is_some())), 1.0);
+        self.witness = self.witness.or(hit.map(|unit| Witness {
+            index: batch.first_index + u64::from(unit.trial),
+            order: unit.order.into(),
+            seed: batch.seeds[usize::from(unit.trial)],
+        }));
+    }
+}

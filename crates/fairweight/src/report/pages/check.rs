@@ -1,0 +1,63 @@
+//! The answer of `check`.
+
+use super::verdicts;
+use crate::judge::Checked;
+use crate::report::page::{Command, Page};
+use crate::report::rows::{envelope, put, put_some, rows_data};
+use crate::report::{Report, commands};
+use crate::session::Session;
+use crate::verdict::Verdict;
+
+pub struct CheckReport<'a> {
+    pub session: &'a Session,
+    pub checked: &'a Checked,
+    /// What `--undecided` makes of an undecided target.
+    pub undecided: Option<Verdict>,
+}
+
+impl Report for CheckReport<'_> {
+    fn data(&self) -> serde_json::Value {
+        let Checked { verdict, rows, games, warnings } = self.checked;
+        let mut data = envelope("check", Some(*verdict), *games, warnings);
+        put_some(&mut data, "undecided", self.undecided);
+        put(&mut data, "results", rows_data(rows));
+        data.into()
+    }
+
+    fn page(&self) -> Page {
+        let Checked { verdict, rows, games, warnings } = self.checked;
+        Page {
+            title: self.session.study.name.clone(),
+            subtitle: commands::describe(&self.session.choice, "check"),
+            verdict: Some(*verdict),
+            summary: verdicts::sentence(rows, *games),
+            blocks: verdicts::blocks(rows),
+            warnings: warnings.clone(),
+            next: self.next(),
+        }
+    }
+}
+
+impl CheckReport<'_> {
+    fn next(&self) -> Vec<Command> {
+        let study = &self.session.study;
+        let step = |why: &str, command, flags: &[&str]| Command {
+            why: why.to_owned(),
+            line: commands::again(&self.session.choice, command, flags),
+        };
+        let most_needed = self.checked.rows.iter().filter_map(|row| row.more_trials).max();
+        match (self.checked.verdict, most_needed) {
+            _ if self.checked.games == 0 => vec![step("see the tables", "table", &[])],
+            (Verdict::Fail, _) => {
+                let mend =
+                    (!study.levers.is_empty()).then(|| step("find the smallest change that mends it", "tune", &[]));
+                std::iter::once(step("see why", "explain", &[])).chain(mend).collect()
+            }
+            (Verdict::Undecided, Some(more)) => {
+                let enough = (study.max_trials + 2 * more).min(crate::study::MAX_TRIALS).to_string();
+                vec![step("play on", "check", &["--max-trials", &enough])]
+            }
+            _ => vec![step("see every measure", "run", &[])],
+        }
+    }
+}

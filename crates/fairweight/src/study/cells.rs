@@ -1,0 +1,237 @@
+//! Lays every layer over the parameters, and gives one [`Cell`] for each combination of the matrix.
+
+use std::sync::Arc;
+
+use fairweight_core::expr::Scope;
+use fairweight_core::suggest;
+use fairweight_core::value::{self, Map, Value, same_name};
+
+use super::document::Checked;
+use super::overrides::Override;
+use super::scenario::{Axis, Scenario};
+use super::{Study, paths};
+use crate::error::{InputError, Place, Replay};
+
+/// Values for some levers, by full path.
+pub type Setting = [(String, Value)];
+
+/// What the command line chose.
+#[derive(Debug, Clone, Default)]
+pub struct Choice {
+    /// What to type to run this program.
+    pub program: String,
+    /// The study as it was named; empty for the default.
+    pub study: String,
+    pub variant: Option<String>,
+    pub scenario: Option<String>,
+    pub sets: Vec<Override>,
+    /// `--cell`: a cell is chosen if, for each name given, it has one of the values.
+    pub cells: Vec<Override>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Cell {
+    pub scenario: usize,
+    /// Its value on each axis.
+    pub axes: Map,
+    /// Whether `--cell` lets it through.
+    pub chosen: bool,
+    /// The parameters as formulas see them. Always a map.
+    pub params: Value,
+    pub orders: Arc<Vec<Vec<String>>>,
+    /// The rows that its table axes name.
+    rows: Vec<Value>,
+    lists: Arc<Map>,
+    replay: Arc<Replay>,
+}
+
+impl Study {
+    /// The scenarios that a command without targets plays. The top level is left out where it only
+    /// holds what the named ones share.
+    pub fn chosen_scenarios(&self, choice: &Choice) -> Checked<Vec<usize>> {
+        if let Some(name) = &choice.scenario {
+            return Ok(vec![Scenario::find(name, &self.scenarios)?]);
+        }
+        let top = &self.scenarios[0];
+        let is_bare =
+            top.axes.is_empty() && top.orders.is_empty() && self.targets.iter().all(|target| target.scenario != 0);
+        let others_are_the_point =
+            !self.targets.is_empty() || self.scenarios.iter().any(|other| !other.orders.is_empty());
+        Ok((usize::from(is_bare && others_are_the_point)..self.scenarios.len()).collect())
+    }
+
+    /// Every cell of a scenario, whether `--cell` chooses it or not.
+    pub fn cells(&self, scenario_at: usize, choice: &Choice, levers: &Setting) -> Checked<Vec<Cell>> {
+        let scenario = &self.scenarios[scenario_at];
+        let moved = levers.iter().map(|(path, value)| Override::new(path, value.clone(), Place::flag("lever", path)));
+        let mut late: Vec<Override> = choice.sets.iter().cloned().chain(moved).collect();
+        let replay = Arc::new(Replay {
+            program: choice.program.clone(),
+            study: choice.study.clone(),
+            scenario: scenario.name.clone(),
+            variant: choice.variant.clone(),
+            sets: late.iter().map(|change| (change.path.clone(), change.value.clone())).collect(),
+            ..Replay::default()
+        });
+        let axes: Vec<Axis> = scenario.axes.iter().map(|axis| self.pinned(axis, &late)).collect::<Checked<_>>()?;
+        let mut shared = self.params.clone();
+        scenario.params.iter().try_for_each(|declared| declared.declare(&mut shared, &self.tables))?;
+        // What lies under an axis must wait for the cell's value of it; all else is laid once.
+        let under_axis =
+            |change: &Override| axes.iter().any(|axis| same_name(paths::root(&axis.name), paths::root(&change.path)));
+        for change in self.variant(choice)?.iter().cloned().chain(late.extract_if(.., |change| !under_axis(change))) {
+            self.change(&change, &mut shared)?;
+        }
+        let tables_vary = axes.iter().any(|axis| {
+            self.tables.depend_on(paths::root(&axis.name)) || self.tables.get(paths::root(&axis.name)).is_some()
+        });
+        let shared_lists = if tables_vary { None } else { Some(self.finish(&mut shared)?) };
+        let cell = |values: Map| {
+            let mut params = shared.clone();
+            for (axis, value) in axes.iter().zip(values.values()) {
+                Override::new(&axis.name, value.clone(), axis.place.clone()).declare(&mut params, &self.tables)?;
+            }
+            late.iter().try_for_each(|change| self.change(change, &mut params))?;
+            let lists = shared_lists.clone().map_or_else(|| self.finish(&mut params), Ok)?;
+            let row = |axis: &Axis| params.child(axis.table.as_ref()?)?.child(&values[&axis.name].to_string()).cloned();
+            let (rows, orders) = (axes.iter().filter_map(row).collect(), scenario.orders.clone());
+            let mut cell = Cell {
+                scenario: scenario_at,
+                axes: values,
+                chosen: true,
+                params,
+                orders,
+                rows,
+                lists,
+                replay: replay.clone(),
+            };
+            cell.chosen = cell.is_among(&choice.cells);
+            Ok(cell)
+        };
+        combinations(&axes).into_iter().map(cell).collect()
+    }
+
+    /// The error for a `--cell` that lets nothing through.
+    pub fn no_cell_chosen(&self, choice: &Choice, cells: &[&Cell]) -> InputError {
+        for wanted in &choice.cells {
+            let values: indexmap::IndexSet<String> =
+                cells.iter().filter_map(|cell| cell.attribute(&wanted.path)).map(ToString::to_string).collect();
+            if values.is_empty() {
+                let axes: indexmap::IndexSet<_> = cells.iter().flat_map(|cell| cell.axes.keys()).collect();
+                let mend = if axes.is_empty() {
+                    "use --set to change a parameter".to_owned()
+                } else {
+                    suggest::mend(&wanted.path, axes)
+                };
+                return InputError::new(format!("the matrix has no axis `{}`", wanted.path), mend).at(&wanted.place);
+            }
+            if !values.contains(&wanted.value.to_string()) {
+                let cause = format!("no cell has {} = {}", wanted.path, wanted.value);
+                return InputError::new(cause, suggest::mend(&wanted.value.to_string(), values)).at(&wanted.place);
+            }
+        }
+        InputError::new("no cell has all the values that --cell asks for", "drop one of them")
+    }
+
+    fn variant(&self, choice: &Choice) -> Checked<&[Override]> {
+        let Some(name) = &choice.variant else { return Ok(&[]) };
+        match self.variants.get(name) {
+            Some(changes) => Ok(changes),
+            None if name == "base" => Ok(&[]),
+            None => {
+                Err(InputError::new(format!("there is no variant `{name}`"), suggest::mend(name, self.variants.keys())))
+            }
+        }
+    }
+
+    /// A parameter that only another scenario, or only the game, knows is still a parameter.
+    fn change(&self, change: &Override, params: &mut Value) -> Checked<()> {
+        if paths::expand(params, &change.path).is_ok() {
+            return change.change(params);
+        }
+        for steps in change.targets(&self.known)? {
+            *paths::entry(params, &steps) = change.value.clone();
+        }
+        Ok(())
+    }
+
+    fn pinned(&self, axis: &Axis, changes: &[Override]) -> Checked<Axis> {
+        let Some(pin) = changes.iter().rfind(|change| same_name(&change.path, &axis.name)) else {
+            return Ok(axis.clone());
+        };
+        let text = pin.value.to_string();
+        let known = axis.values.iter().find(|value| value.to_string() == text);
+        if let Some(table) = axis.table.as_ref().filter(|_| known.is_none()) {
+            let mend = suggest::mend(&text, axis.values.iter().map(ToString::to_string));
+            return Err(InputError::new(format!("the table `{table}` has no row `{text}`"), mend).at(&pin.place));
+        }
+        Ok(Axis { values: vec![known.unwrap_or(&pin.value).clone()], ..axis.clone() })
+    }
+
+    fn finish(&self, params: &mut Value) -> Checked<Arc<Map>> {
+        self.tables.compute(params)?;
+        Ok(Arc::new(self.tables.lists(params)))
+    }
+}
+
+fn combinations(axes: &[Axis]) -> Vec<Map> {
+    axes.iter().fold(vec![Map::new()], |partial, axis| {
+        let extended = |values: &Map, value: &Value| {
+            values.clone().into_iter().chain([(axis.name.clone(), value.clone())]).collect()
+        };
+        partial.iter().flat_map(|values| axis.values.iter().map(move |value| extended(values, value))).collect()
+    })
+}
+
+impl Cell {
+    /// An axis, or a column of a row that an axis names.
+    pub fn attribute(&self, name: &str) -> Option<&Value> {
+        let column = |row| Value::child(row, name);
+        value::find(&self.axes, name).map(|(_, value)| value).or_else(|| self.rows.iter().find_map(column))
+    }
+
+    fn is_among(&self, wanted: &[Override]) -> bool {
+        let has = |option: &Override| {
+            self.attribute(&option.path).is_some_and(|value| value.to_string() == option.value.to_string())
+        };
+        wanted.iter().all(|one| wanted.iter().any(|option| same_name(&option.path, &one.path) && has(option)))
+    }
+
+    /// The parameters as the game gets them, with these players in the seats.
+    pub fn game_params(&self, seats: &[String]) -> Value {
+        let mut params = self.params.clone();
+        for (name, list) in self.lists.iter() {
+            *paths::entry(&mut params, std::slice::from_ref(name)) = list.clone();
+        }
+        if !seats.is_empty() {
+            let players: Vec<Value> = seats.iter().map(|player| player.as_str().into()).collect();
+            *paths::entry(&mut params, &["seats".into()]) = players.into();
+        }
+        params
+    }
+
+    /// The value of a lever or other parameter, by path.
+    pub fn parameter(&self, path: &str) -> Option<&Value> {
+        paths::get(&self.params, paths::expand(&self.params, path).ok()?.first()?)
+    }
+
+    pub fn replay(&self, seats: &[String]) -> Replay {
+        let cell = self.axes.iter().map(|(axis, value)| (axis.to_string(), value.clone())).collect();
+        Replay { cell, seats: seats.to_vec(), ..Replay::clone(&self.replay) }
+    }
+}
+
+/// What `each`, `where` and bands can name: the axes, the columns of their rows, and the parameters.
+impl Scope for Cell {
+    fn lookup(&self, name: &str) -> Option<Value> {
+        let all_params = || (name == "params").then(|| self.params.clone());
+        self.attribute(name).or_else(|| self.params.child(name)).cloned().or_else(all_params)
+    }
+
+    fn names(&self) -> Vec<String> {
+        let columns = self.rows.iter().flat_map(Value::child_names);
+        let names: indexmap::IndexSet<String> =
+            self.axes.names().into_iter().chain(columns).chain(self.params.child_names()).collect();
+        names.into_iter().collect()
+    }
+}

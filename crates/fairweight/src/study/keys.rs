@@ -1,0 +1,20 @@
+//! Every key that a study may use, by section.
+
+#[rustfmt::skip]
+pub const STUDY: &[&str] = &[
+    "name", "seed", "trials", "max_trials", "confidence", "game", "params", "tables", "matrix", "seats", "scenarios",
+    "variants", "levers", "measures", "target",
+];
+pub const GAME: &[&str] = &["builtin", "script", "command", "timeout", "params_file"];
+pub const TABLE: &[&str] =
+    &["file", "key", "locked", "range", "columns", "sheet", "decimal", "separator", "header_row", "text"];
+pub const AXIS: &[&str] = &["table", "range"];
+pub const SEATS: &[&str] = &["players", "order"];
+pub const SCENARIO: &[&str] = &["params", "matrix", "seats", "trials"];
+pub const LEVER: &[&str] = &["min", "max", "step", "choices"];
+pub const MEASURE: &[&str] = &["measure", "each", "scenario"];
+#[rustfmt::skip]
+pub const TARGET: &[&str] = &[
+    "name", "measure", "min", "max", "aim", "each", "where", "range", "scenario", "spread", "rising", "falling",
+    "never", "tolerance", "table", "holds",
+];

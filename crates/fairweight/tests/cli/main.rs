@@ -1,0 +1,3 @@
+//! Drives the real program, as a user would. One binary, so that it is linked once.
+
+mod support;
