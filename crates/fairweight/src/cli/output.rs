@@ -14,6 +14,9 @@ pub struct OutputFlags {
     /// What to write to standard output
     #[arg(long, value_enum, default_value = "table")]
     pub format: Format,
+    /// Also write the report as a page: one file, to open in a browser or pass round
+    #[arg(long, value_name = "FILE")]
+    pub html: Option<PathBuf>,
     /// What this run tries, for the history
     #[arg(long, value_name = "TEXT")]
     pub note: Option<String>,
@@ -24,20 +27,35 @@ pub struct OutputFlags {
 
 pub struct Output {
     format: Format,
+    page: Option<OutputFile>,
 }
 
 impl OutputFlags {
     /// Called before the work, so that a bad path costs no run.
     pub fn open(&self) -> Result<Output> {
-        Ok(Output { format: self.format })
+        Ok(Output { format: self.format, page: self.html.as_deref().map(claim_page).transpose()? })
     }
+}
+
+/// `check --html balance.toml` is an easy slip, and must not cost the study.
+fn claim_page(path: &Path) -> Result<OutputFile> {
+    let is_named_as_page =
+        path.extension().is_some_and(|end| end.eq_ignore_ascii_case("html") || end.eq_ignore_ascii_case("htm"));
+    let holds_something_else =
+        || std::fs::read(path).is_ok_and(|old| !old.is_empty() && !old.starts_with(b"<!doctype html"));
+    if !is_named_as_page && path.is_file() && holds_something_else() {
+        let cause = format!("`--html` would overwrite `{}`, which is not a page", path.display());
+        return Err(InputError::new(cause, "put the page's name after the flag, as in `--html report.html`").into());
+    }
+    OutputFile::claim(path)
 }
 
 impl Output {
     pub fn show(&self, context: &mut Context<'_>, report: &dyn Report) -> Result<()> {
         let page = report.page();
         page.warnings.iter().for_each(|warning| context.console.warn(warning));
-        context.console.print(&report::render(report, self.format, context.console.screen))
+        context.console.print(&report::render(report, self.format, context.console.screen))?;
+        self.page.as_ref().map_or(Ok(()), |file| file.write(|file| file.write_all(report::html(&page).as_bytes())))
     }
 }
 

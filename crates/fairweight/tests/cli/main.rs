@@ -1,3 +1,4 @@
 //! Drives the real program, as a user would. One binary, so that it is linked once.
 
+mod formats;
 mod support;

@@ -79,13 +79,16 @@ fn verdict(verdict: Verdict) -> Value {
     context! { word => verdict.word(), class => verdict.word().to_lowercase(), mark }
 }
 
+/// Left out if a table holds verdicts too, since its rows may sum up others.
 fn tally(page: &Page) -> Value {
-    let verdicts = |block: &Block| match block {
-        Block::Intervals(intervals) => triage::of_intervals(intervals),
-        Block::Table(table) => triage::of_table(table),
-        _ => Vec::new(),
-    };
-    let all: Vec<Verdict> = page.blocks.iter().flat_map(verdicts).filter_map(|urgency| urgency.0).collect();
+    let mut all = Vec::new();
+    for block in &page.blocks {
+        match block {
+            Block::Intervals(intervals) => all.extend(intervals.rows.iter().filter_map(|row| row.verdict)),
+            Block::Table(table) if triage::of_table(table).iter().any(|row| row.0.is_some()) => return Value::from(()),
+            _ => {}
+        }
+    }
     let part = |kind: Verdict| {
         let count = all.iter().filter(|&&each| each == kind).count();
         (count > 0).then(|| context! { verdict => verdict(kind), count, text => number::count(count as u64) })
