@@ -2,10 +2,12 @@
 
 mod check;
 mod console;
+mod dice;
 mod flags;
 mod init;
 mod output;
 mod run;
+mod table;
 mod trace;
 
 use std::ffi::OsString;
@@ -37,6 +39,8 @@ enum Command {
     Check(check::Args),
     Run(run::Args),
     Trace(trace::Args),
+    Table(table::Args),
+    Dice(dice::Args),
     Init(init::Args),
 }
 
@@ -99,6 +103,8 @@ fn dispatch(command: Command, context: &mut Context<'_>) -> Result<Exit> {
         Command::Check(args) => check::run(&args, context),
         Command::Run(args) => run::run(&args, context),
         Command::Trace(args) => trace::run(&args, context),
+        Command::Table(args) => table::run(&args, context),
+        Command::Dice(args) => dice::run(&args, context),
         Command::Init(args) => init::run(&args, context),
     }
 }

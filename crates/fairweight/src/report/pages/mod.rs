@@ -1,7 +1,9 @@
 //! What each command shows.
 
 pub mod check;
+pub mod dice;
 pub mod groups;
 pub mod run;
+pub mod table;
 pub mod trace;
 pub mod verdicts;
