@@ -15,7 +15,6 @@ pub mod rows;
 pub use dump::Dump;
 pub use failure::failure;
 pub use formats::{Format, Screen, html, plain, render, spreadsheet_text};
-pub use formats::{Format, Screen, plain, render, spreadsheet_text};
 pub use page::Page;
 
 /// A command's answer.
