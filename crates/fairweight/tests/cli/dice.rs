@@ -23,6 +23,8 @@ fn a_comparison_gets_its_exact_fraction() {
     assert_eq!((&data["fraction"], &data["probability"]), (&json!("1/32768"), &json!(1.0 / 32768.0)));
     folder.run("dice '2d6 >= 8'").exits(0).says(&["41.7%", "exactly 5/12"]);
     folder.run("dice 'd6 > 6'").exits(0).says(&["never"]);
+    folder.run("dice '1000d6 == 6000'").exits(0).says(&["above 0"]);
+    folder.run("dice '1000d6 < 6000'").exits(0).says(&[">99.9999%"]);
     assert_eq!(folder.json("dice 'd6 <= 6'")["fraction"], "1/1");
 }
 

@@ -62,7 +62,12 @@ impl<'a> DiceReport<'a> {
             None => format!(": exactly {fraction}"),
             Some(_) => format!(": {fraction}, as far as the dice are followed"),
         };
-        format!("The chance is {}{}{exact}.", percent(chance), odds.unwrap_or_default())
+        // The fraction is neither 0 nor 1, although the nearest float may be.
+        let size = match chance {
+            0.0 => "above 0, but less than 1e-300".to_owned(),
+            _ => percent(chance.min(1.0 - f64::EPSILON)),
+        };
+        format!("The chance is {size}{}{exact}.", odds.unwrap_or_default())
     }
 
     fn roll_summary(&self) -> String {
@@ -74,14 +79,13 @@ impl<'a> DiceReport<'a> {
             };
         };
         let [low, median, high] = [5, 50, 95].map(|percent| label(self.percentile(percent)));
-        let range = match self.analysis.distribution.cut() {
-            None => format!("Rolls run from {lowest} to {highest}, and at least"),
-            Some(_) => "At least".to_owned(),
-        };
         let (mean, spread) = (short(mean, Unit::Plain), show(spread, Unit::Plain));
-        format!(
-            "Mean {mean}, median {median}, spread (standard deviation) {spread}. {range} 9 in 10 lie from {low} to {high}."
-        )
+        let range = match self.analysis.distribution.cut() {
+            Some(_) => format!("Nine in ten lie from {low} to {high}"),
+            None if (&low, &high) == (&lowest, &highest) => format!("Rolls run from {lowest} to {highest}"),
+            None => format!("Rolls run from {lowest} to {highest}, nine in ten from {low} to {high}"),
+        };
+        format!("Mean {mean}, median {median}, spread (standard deviation) {spread}. {range}.")
     }
 
     fn histogram(&self) -> Bars {
@@ -167,10 +171,7 @@ fn percent(chance: f64) -> String {
 }
 
 fn label(value: &Value) -> String {
-    match value {
-        Value::Float(_) | Value::Ratio(_) => short(value.as_f64().unwrap_or_default(), Unit::Plain),
-        _ => value.to_string(),
-    }
+    value.as_f64().map_or_else(|| value.to_string(), |number| short(number, Unit::Plain))
 }
 
 /// The rows of each bar: each tail in one, and the rest in stretches of equal width.

@@ -37,15 +37,9 @@ impl Report for TableReport<'_> {
 
     fn page(&self) -> Page {
         let Session { study, choice, .. } = self.session;
-        let mut blocks: Vec<Block> = self
-            .tables
-            .iter()
-            .flat_map(|each| [grid(each)].into_iter().chain(shapes(each)))
-            .map(Block::Table)
-            .collect();
-        if let [only] = self.tables {
-            blocks.extend(curves(only).into_iter().map(Block::Curves));
-        }
+        let charts = if let [only] = self.tables { curves(only) } else { Vec::new() };
+        let grids = self.tables.iter().flat_map(|each| [grid(each)].into_iter().chain(shapes(each)));
+        let blocks = charts.into_iter().map(Block::Curves).chain(grids.map(Block::Table)).collect();
         let size =
             |each: &WorkedTable<'_>| format!("{} has {}", each.table.name, counted(each.rows.len() as u64, "row"));
         Page {
