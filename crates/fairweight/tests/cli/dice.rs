@@ -69,6 +69,7 @@ fn faulty_and_absurd_dice_are_bad_input() {
         ("d1!", "for ever"),
         ("2d0", "one side"),
         ("9999d9999", "the limit is"),
+        ("'2d6 + str'", "1 │ 2d6 + str"),
         ("2d6+", "ends too early"),
         ("''", "empty"),
     ] {

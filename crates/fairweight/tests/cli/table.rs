@@ -105,6 +105,7 @@ fn a_study_with_no_game_gets_one_exact_verdict_a_row() {
 fn a_slip_is_named() {
     economy("a = \"b + 1\"\nb = \"c\"\nc = \"a\"\n").run("table").exits(2).says(&["cycle", "a → b → c → a"]);
     economy("each = \"6 / (depth - 2)\"\n").run("table").exits(2).says(&["prices.2", "divides by zero"]);
+    economy("each = \"2 * prise\"\n").run("table").exits(2).says(&["balance.toml:25:13] 25 │ each = \"2 * prise\""]);
     economy("").run("table --name price").exits(2).says(&["no table `price`", "`prices`"]);
     economy("").run("table --set potions.minor.dice=2d0").exits(2).says(&["potions.minor", "at least one side"]);
     Folder::with(&[("balance.toml", "[params]\nhp = 1\n")]).run("table").exits(2).says(&["no tables"]);
