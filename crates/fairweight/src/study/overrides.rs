@@ -154,7 +154,7 @@ pub fn type_value(value: &Value) -> String {
     }
 }
 
-fn as_toml(value: &Value) -> String {
+pub(super) fn as_toml(value: &Value) -> String {
     match value {
         Value::Float(number) => format!("{number:?}"),
         Value::Text(text) => serde_json::Value::from(text.as_ref()).to_string(),

@@ -1,3 +1,88 @@
-//! Writes changed parameters back into a study and its tables.
+//! Writes changed parameters back into a study and its tables, all or nothing.
+//!
+//! `plan` decides where each value goes, `study_text` and `sheet::rewrite` make the new files,
+//! `proof` loads them as a study, and only then does `transaction` put them in place.
 
+mod plan;
+mod proof;
+mod study_text;
+#[cfg(test)]
+mod tests;
 mod transaction;
+
+use std::path::{Path, PathBuf};
+
+use fairweight_core::value::Value;
+
+use self::plan::Plan;
+use self::transaction::{Edit, Transaction};
+use super::text::{self, Encoding};
+use super::{Choice, Origin, Study};
+use crate::error::{InputError, Result};
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Applied {
+    pub written: Vec<Written>,
+    /// Sentences that the user must see, such as why a value is not in the file that it came from.
+    pub notes: Vec<String>,
+}
+
+/// The values that went to one place.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Written {
+    /// As the user would name it.
+    pub file: String,
+    /// In the study, such as `[params]`; `None` for a table's file.
+    pub section: Option<String>,
+    pub paths: Vec<String>,
+}
+
+/// Refuses, before a long search, what [`apply`] would refuse whatever values these levers took.
+pub fn check<'a>(study: &Study, choice: &Choice, levers: impl IntoIterator<Item = &'a str>) -> Result<()> {
+    study_file(study)?;
+    Ok(plan::check(study, choice, levers)?)
+}
+
+/// Makes the study's files give what the study gives now with `changes` laid over it, under the
+/// variant and scenario of `choice`. On any error, no file has changed.
+pub fn apply(study: &Study, choice: &Choice, changes: &[(String, Value)]) -> Result<Applied> {
+    let path = study_file(study)?;
+    if changes.is_empty() {
+        return Ok(Applied::default());
+    }
+    let name = &study.source.name;
+    let loaded =
+        std::fs::read(path).ok().filter(|bytes| text::decode(name, bytes).is_ok_and(|now| now == study.source.text));
+    let loaded = loaded.ok_or_else(|| transaction::changed_since_loaded(name))?;
+
+    let plan = Plan::new(study, choice, changes)?;
+    let new_text = study_text::rewrite(study, &plan.entries)?;
+    let new_bytes = Encoding::of(&loaded).encode(&new_text).ok_or_else(|| {
+        InputError::new(format!("nothing was written, since the encoding of {name} lacks a letter"), "save it as UTF-8")
+    })?;
+
+    let rewritten = (new_bytes != loaded).then_some(new_bytes.as_slice());
+    let mut edits = vec![Edit { name, path: path.to_owned(), loaded: &loaded, rewritten }];
+    edits.extend(plan::own_files(study).map(|(table, file)| {
+        let rewritten = plan.tables.get(&table.name).map(Vec::as_slice);
+        Edit { name: &file.name, path: beside_study(study, &file.name), loaded: &file.bytes, rewritten }
+    }));
+    let transaction = Transaction::stage(&edits)?;
+    proof::check(study, choice, changes, &new_text, &transaction)?;
+    transaction.commit()?;
+    Ok(plan.applied)
+}
+
+fn study_file(study: &Study) -> Result<&Path, InputError> {
+    match &study.origin {
+        Origin::File(path) => Ok(path),
+        Origin::Bundled(_) => Err(InputError::new(
+            "a bundled study has no files for --apply to change",
+            "copy it out with `fairweight init DIR --from NAME`, and tune the copy",
+        )),
+    }
+}
+
+fn beside_study(study: &Study, name: &str) -> PathBuf {
+    study.origin.folder().unwrap_or(Path::new(".")).join(name)
+}

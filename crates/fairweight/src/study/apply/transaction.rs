@@ -15,7 +15,7 @@ use crate::error::InputError;
 pub struct Edit<'a> {
     /// As the user would name it.
     pub name: &'a str,
-    pub path: &'a Path,
+    pub path: PathBuf,
     pub loaded: &'a [u8],
     /// `None` for a file that must only be as it was.
     pub rewritten: Option<&'a [u8]>,
@@ -28,13 +28,33 @@ struct Staged<'a> {
     old: TempPath,
 }
 
-/// The first of `edits` is the study, which is locked even if it stays as it is.
-pub fn commit(edits: &[Edit]) -> Result<(), InputError> {
-    let held = edits.iter().enumerate().filter(|(at, edit)| *at == 0 || edit.rewritten.is_some());
-    let _locks = held.map(|(_, edit)| lock(edit)).collect::<Result<Vec<_>, _>>()?;
-    let staged = edits.iter().filter_map(|edit| Some(stage(edit, edit.rewritten?))).collect::<Result<Vec<_>, _>>()?;
-    edits.iter().try_for_each(check_unchanged)?;
-    swap_in(staged)
+/// Files that are ready to be put in place. Dropping it leaves all as it was.
+pub struct Transaction<'a> {
+    edits: &'a [Edit<'a>],
+    staged: Vec<Staged<'a>>,
+    _locks: Vec<NamedTempFile>,
+}
+
+impl<'a> Transaction<'a> {
+    /// The first of `edits` is the study, which is locked even if it stays as it is.
+    pub fn stage(edits: &'a [Edit<'a>]) -> Result<Self, InputError> {
+        let held = edits.iter().enumerate().filter(|(at, edit)| *at == 0 || edit.rewritten.is_some());
+        let _locks = held.map(|(_, edit)| lock(edit)).collect::<Result<_, _>>()?;
+        edits.iter().try_for_each(check_unchanged)?;
+        let staged = edits.iter().filter_map(|edit| Some(stage(edit, edit.rewritten?))).collect::<Result<_, _>>()?;
+        Ok(Self { edits, staged, _locks })
+    }
+
+    /// Where the new contents of the file with this name are waiting.
+    pub fn staged_path(&self, name: &str) -> Option<&Path> {
+        self.staged.iter().find(|staged| staged.name == name).map(|staged| &*staged.new)
+    }
+
+    pub fn commit(self) -> Result<(), InputError> {
+        // An editor knows nothing of the locks.
+        self.edits.iter().try_for_each(check_unchanged)?;
+        swap_in(self.staged)
+    }
 }
 
 fn unwritable(name: &str, error: &io::Error) -> InputError {
@@ -42,12 +62,12 @@ fn unwritable(name: &str, error: &io::Error) -> InputError {
         io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => "free some space on its disk, and try again",
         _ => "make the file and its folder writable, close any program that has it open, and try again",
     };
-    InputError::new(format!("nothing was changed, since {name} cannot be written: {}", error.kind()), mend)
+    InputError::new(format!("nothing was written, since {name} cannot be written: {}", error.kind()), mend)
 }
 
 /// The file itself, past any symbolic link.
 fn target(edit: &Edit) -> Result<PathBuf, InputError> {
-    fs::canonicalize(edit.path).map_err(|_| changed_since_loaded(edit))
+    fs::canonicalize(&edit.path).map_err(|_| changed_since_loaded(edit.name))
 }
 
 fn beside(target: &Path, suffix: &str, random_letters: usize) -> io::Result<NamedTempFile> {
@@ -60,7 +80,7 @@ fn lock(edit: &Edit) -> Result<NamedTempFile, InputError> {
     let target = target(edit)?;
     beside(&target, "lock", 0).map_err(|error| match error.kind() {
         io::ErrorKind::AlreadyExists => InputError::new(
-            format!("nothing was changed, since another `tune --apply` is writing {}", edit.name),
+            format!("nothing was written, since another `tune --apply` is writing {}", edit.name),
             format!(
                 "try again when it has finished; if none is running, delete .{}.lock beside that file",
                 target.file_name().unwrap_or_default().display()
@@ -97,12 +117,16 @@ fn copy_beside(target: &Path, suffix: &str, bytes: &[u8]) -> io::Result<TempPath
 }
 
 fn check_unchanged(edit: &Edit) -> Result<(), InputError> {
-    if fs::read(edit.path).is_ok_and(|bytes| bytes == edit.loaded) { Ok(()) } else { Err(changed_since_loaded(edit)) }
+    if fs::read(&edit.path).is_ok_and(|bytes| bytes == edit.loaded) {
+        Ok(())
+    } else {
+        Err(changed_since_loaded(edit.name))
+    }
 }
 
-fn changed_since_loaded(edit: &Edit) -> InputError {
+pub fn changed_since_loaded(name: &str) -> InputError {
     InputError::new(
-        format!("nothing was written, since {} has changed since it was loaded", edit.name),
+        format!("nothing was written, since {name} has changed after it was loaded"),
         "run the command again, so that it works from the file as it is now",
     )
 }
@@ -143,8 +167,12 @@ mod tests {
         (folder, paths)
     }
 
+    fn commit(edits: &[Edit]) -> Result<(), InputError> {
+        Transaction::stage(edits)?.commit()
+    }
+
     fn edits<'a>(paths: &'a [PathBuf; 2], new: &'a str) -> [Edit<'a>; 2] {
-        paths.each_ref().map(|path| Edit { name: "f", path, loaded: b"old", rewritten: Some(new.as_bytes()) })
+        paths.clone().map(|path| Edit { name: "f", path, loaded: b"old", rewritten: Some(new.as_bytes()) })
     }
 
     /// Of every file in the folder, so that litter shows.
@@ -177,7 +205,7 @@ mod tests {
         let (folder, paths) = folder();
         let staged: Vec<Staged> = edits(&paths, "new").iter().map(|edit| stage(edit, b"new").unwrap()).collect();
         fs::remove_file(&staged[1].new).unwrap();
-        assert!(swap_in(staged).unwrap_err().cause.starts_with("nothing was changed"));
+        assert!(swap_in(staged).unwrap_err().cause.starts_with("nothing was written"));
         assert_eq!(contents(&folder), ["old", "old"]);
     }
 
