@@ -14,6 +14,12 @@ pub fn quote(word: &str) -> Cow<'_, str> {
         word.into()
     } else if cfg!(windows) {
         format!("\"{}\"", word.replace('"', "\\\"")).into()
+    } else if word.contains(char::is_control) {
+        // No format prints a control character as itself, so the shell is told its bytes.
+        let byte = |byte: u8| {
+            if is_plain(byte.into()) && byte.is_ascii() { char::from(byte).into() } else { format!("\\x{byte:02x}") }
+        };
+        format!("$'{}'", word.bytes().map(byte).collect::<String>()).into()
     } else {
         shlex::try_quote(word).unwrap_or(word.into())
     }

@@ -42,6 +42,18 @@ pub fn short(value: f64, unit: Unit) -> String {
     short_digits(value, unit) + suffix(unit)
 }
 
+/// [`show`], with as many more digits as it takes not to read as an end of the band: `4.97%` beside `at least 5%`.
+pub fn beside(value: f64, band: Band, unit: Unit) -> String {
+    let usual = show(value, unit);
+    let Some(end) = [band.min, band.max].into_iter().flatten().find(|&end| end != value && show(end, unit) == usual)
+    else {
+        return usual;
+    };
+    let write = |number: f64, decimals| signed(trimmed((number * scale(unit)).abs(), decimals), number, unit);
+    let enough = (2..=12).find(|&decimals| write(value, decimals) != write(end, decimals));
+    enough.map_or(usual, |decimals| write(value, decimals) + suffix(unit))
+}
+
 /// The first half of [`figure`].
 pub(super) fn estimate(figure: Figure, unit: Unit) -> String {
     figure_parts(figure, unit).0
@@ -114,6 +126,9 @@ fn digits_within(value: f64, width: f64, unit: Unit) -> String {
     }
     let decimals = match unit {
         Unit::Plain | Unit::Change => decimals_for(width, 2).min(decimals_for(size.max(width), 6)),
+        Unit::Percent if width > 0.005 && size < 0.095 => decimals_for(size, 1),
+        Unit::Percent if width > 0.005 && (99.95..99.9999).contains(&size) => decimals_for(100.0 - size, 1),
+        Unit::Percent if width > 0.005 && size < 99.95 => 1,
         _ if width < 0.001 && (1.0..99.9).contains(&size) => 2,
         _ => return digits(value, unit),
     };
@@ -222,6 +237,8 @@ mod tests {
     fn a_figure_shows_its_interval() {
         for (value, low, high, unit, text) in [
             (0.66, 0.59, 0.73, Percent, "66.0% (59.0–73.0)"),
+            (0.0156, 0.000088, 0.107, Percent, "1.6% (0.009–10.7)"),
+            (0.993, 0.976, 0.99969, Percent, "99.3% (97.6–99.97)"),
             (0.0, 0.0, 0.0183, Percent, "0% (at most 1.8%)"),
             (1.0, 0.9817, 1.0, Percent, "100% (at least 98.2%)"),
             (0.015, -0.002, 0.032, Points, "+1.5 pts (-0.2 to +3.2)"),
@@ -233,6 +250,13 @@ mod tests {
         ] {
             assert_eq!(figure(Figure { value, low, high }, unit), text);
         }
+    }
+
+    #[test]
+    fn a_near_miss_does_not_read_as_the_end_of_its_band() {
+        let band = Band { min: Some(0.05), max: Some(0.5) };
+        let read = [0.04972, 0.500004, 0.05, 0.3].map(|value| beside(value, band, Percent));
+        assert_eq!(read, ["4.97%", "50.0004%", "5.0%", "30.0%"]);
     }
 
     #[test]

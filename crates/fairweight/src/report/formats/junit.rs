@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::text::{joined, markup_text};
 use crate::report::number;
-use crate::report::page::{Band, Figure, Unit};
+use crate::report::page::{Band, Unit};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Outcome {
@@ -72,13 +72,15 @@ fn outcome(verdict: &Value, data: &Value) -> Outcome {
     }
 }
 
-/// "FAIL: completion is 0.412 (0.350–0.474), wanted 0.55–0.75, trials 512".
+/// "FAIL: completion is 0.412 (0.35 to 0.474), wanted 0.55–0.75, trials 512".
 fn message(row: &Value) -> String {
     let field = |key: &str| row[key].as_f64();
     let labelled = |label: &str, text: String| if text.is_empty() { text } else { format!("{label} {text}") };
     let figure = field("estimate").map_or_else(String::new, |value| {
         let (low, high) = (field("low").unwrap_or(f64::NEG_INFINITY), field("high").unwrap_or(f64::INFINITY));
-        joined(&[&word(&row["measure"]), &number::figure(Figure { value, low, high }, Unit::Plain)], " is ")
+        let [value, low, high] = [value, low, high].map(|number| number::show(number, Unit::Plain));
+        let figure = if low == high { value } else { format!("{value} ({low} to {high})") };
+        joined(&[&word(&row["measure"]), &figure], " is ")
     });
     let band = labelled("wanted", number::band(Band { min: field("min"), max: field("max") }, Unit::Plain));
     let [trials, seed, replay] = ["trials", "seed", "replay"].map(|key| labelled(key, word(&row[key])));

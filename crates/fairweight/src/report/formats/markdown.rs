@@ -63,7 +63,7 @@ fn worst_failures(page: &Page, most_rows: usize) -> String {
         vec![
             words(&block.title),
             words(&row.label),
-            tabulate::figure(row.figure, block.unit),
+            tabulate::measured(row, block.unit),
             words(&number::band(row.band, block.unit)),
             words(&joined(&[&failure.distance(), &row.note], "; ")),
         ]

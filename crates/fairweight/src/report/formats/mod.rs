@@ -10,7 +10,7 @@ mod terminal;
 #[cfg(test)]
 mod tests;
 mod text;
-mod triage;
+pub(super) mod triage;
 
 pub use csv::spreadsheet_text;
 pub use html::html;

@@ -3,7 +3,9 @@
 use super::scale::{self, Scale, difference};
 use super::text::{counted, joined};
 use crate::report::number;
-use crate::report::page::{Band, Bars, Curves, Entry, Figure, Heatmap, Intervals, Point, Table, Tile, Unit};
+use crate::report::page::{
+    Band, Bars, Curves, Entry, Figure, Heatmap, IntervalRow, Intervals, Point, Table, Tile, Unit,
+};
 
 const SPARK_WIDTH: usize = 24;
 const MOST_NOTES: usize = 12;
@@ -15,7 +17,7 @@ pub fn intervals(block: &Intervals) -> Table {
             row.verdict.map_or(Entry::Empty, Entry::Verdict),
             words(&row.label),
             row.before.map_or(Entry::Empty, |before| Entry::Number(before, unit)),
-            figure(row.figure, unit),
+            measured(row, unit),
             words(&number::band(row.band, unit)),
             row.trials.map_or(Entry::Empty, |trials| Entry::Number(trials as f64, Unit::Plain)),
             words(&row.note),
@@ -72,7 +74,16 @@ pub fn words(text: &str) -> Entry {
     if text.is_empty() { Entry::Empty } else { Entry::Text(text.to_owned()) }
 }
 
-pub fn figure(figure: Option<Figure>, unit: Unit) -> Entry {
+/// An exact figure gets the digits that tell it from the end of its band.
+pub fn measured(row: &IntervalRow, unit: Unit) -> Entry {
+    let exact = row.figure.filter(|figure| figure.low == figure.high).map(|figure| figure.value);
+    match exact.map(|value| (number::beside(value, row.band, unit), number::show(value, unit))) {
+        Some((closer, usual)) if closer != usual => Entry::Text(closer),
+        _ => figure(row.figure, unit),
+    }
+}
+
+fn figure(figure: Option<Figure>, unit: Unit) -> Entry {
     figure.map_or_else(|| words("no data"), |figure| Entry::Figure(figure, unit))
 }
 

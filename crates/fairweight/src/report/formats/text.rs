@@ -2,7 +2,7 @@
 
 use unicode_width::UnicodeWidthStr;
 
-use crate::report::number;
+use crate::report::rows;
 
 /// Swaps each character that a terminal would obey for a visible stand-in. Line breaks and tabs stay.
 pub fn plain(text: &str) -> String {
@@ -32,7 +32,7 @@ pub fn markup_text(text: &str) -> String {
 
 /// "1 row", "1,200 rows".
 pub fn counted(count: usize, noun: &str) -> String {
-    format!("{} {noun}{}", number::count(count as u64), if count == 1 { "" } else { "s" })
+    rows::counted(count as u64, noun)
 }
 
 /// The parts that are not empty, with `between` between them.

@@ -1,6 +1,6 @@
 //! What to show first, and what to leave out when there is too much.
 
-use super::scale::difference;
+use super::scale::{difference, is_difference};
 use super::text::{counted, joined};
 use crate::report::number;
 use crate::report::page::{Bars, Block, Curves, Entry, IntervalRow, Intervals, Page, Table, Unit};
@@ -70,13 +70,13 @@ pub fn of_bars(bars: &Bars) -> Vec<Urgency> {
 
 /// Misses of rates count in points and others by proportion, so that targets can be ranked together.
 /// Among differences, the surest change comes first.
-fn of_row(row: &IntervalRow, unit: Unit) -> Urgency {
+pub fn of_row(row: &IntervalRow, unit: Unit) -> Urgency {
     let Some(figure) = row.figure else { return (row.verdict, 0.0) };
-    let size = match (miss(row), unit) {
-        (Some(miss), Unit::Percent | Unit::Points) => miss.abs(),
-        (Some(miss), _) => miss.abs() / figure.value.abs().max((figure.value - miss).abs()),
-        (None, Unit::Points | Unit::Change) => figure.low.max(-figure.high).max(0.0),
-        (None, _) => 0.0,
+    let least_whole = if difference(unit) == Unit::Points { 1.0 } else { 0.0 };
+    let size = match miss(row) {
+        Some(miss) => miss.abs() / figure.value.abs().max((figure.value - miss).abs()).max(least_whole),
+        None if is_difference(unit) => figure.low.max(-figure.high).max(0.0),
+        None => 0.0,
     };
     (row.verdict, size)
 }

@@ -2,7 +2,7 @@
 
 use indexmap::{IndexMap, IndexSet};
 
-use super::groups::{GroupFigure, picture};
+use super::groups::{GroupFigure, picture, with_trials};
 use crate::analysis::run::Measured;
 use crate::judge::Row;
 use crate::report::page::{Bar, Bars, Block, Command, Entry, Page, Table, Unit};
@@ -94,15 +94,12 @@ fn measure_blocks(rows: &[Row]) -> Vec<Block> {
     let line = |rows: &&[Row]| {
         let share =
             |value| rows.iter().find(|row| row.share_of.as_ref() == Some(value)).map_or(Entry::Empty, figure_entry);
-        let label = Entry::Text(group_label(&rows[0].group));
-        std::iter::once(label)
-            .chain(values.values().copied().map(share))
-            .chain([Entry::Number(rows[0].trials as f64, Unit::Plain)])
-            .collect()
+        std::iter::once(Entry::Text(group_label(&rows[0].group))).chain(values.values().copied().map(share)).collect()
     };
     let keys: Vec<&str> = first.group.keys().map(|key| short_key(key)).collect();
-    let columns = std::iter::once(keys.join(", ")).chain(values.keys().cloned()).chain(["trials".to_owned()]).collect();
-    vec![Block::Table(Table { title: heading, columns, rows: groups.iter().map(line).collect() })]
+    let columns = std::iter::once(keys.join(", ")).chain(values.keys().cloned()).collect();
+    let title = with_trials(&heading, rows.iter().map(|row| row.trials));
+    vec![Block::Table(Table { title, columns, rows: groups.iter().map(line).collect() })]
 }
 
 fn share_bars(heading: &str, rows: &[Row]) -> Block {

@@ -2,6 +2,7 @@
 
 use super::groups::{GroupFigure, picture};
 use crate::judge::{Compared, Kind, Row};
+use crate::report::formats::triage;
 use crate::report::page::{Block, Command, Entry, IntervalRow, Intervals, Table};
 use crate::report::rows::{counted, group_label, interval_row, row_label, title, unit};
 use crate::report::{commands, number};
@@ -45,7 +46,9 @@ pub fn quantity(row: &Row) -> String {
 
 fn intervals<'a>(rows: impl IntoIterator<Item = &'a Row>) -> Block {
     let rows: Vec<&Row> = rows.into_iter().collect();
-    let line = |row: &&Row| IntervalRow { note: note(row), ..interval_row(row) };
+    // The title says all that there is to say of a target with one verdict.
+    let label = |row: &Row| if row.group.is_empty() && row.share_of.is_none() { String::new() } else { row_label(row) };
+    let line = |row: &&Row| IntervalRow { label: label(row), note: note(row), ..interval_row(row) };
     Block::Intervals(Intervals {
         title: heading(rows[0]),
         measure: quantity(rows[0]),
@@ -151,13 +154,7 @@ pub fn subject(row: &Row) -> String {
 
 /// How far outside its band a row is, on a scale that rates and means share.
 fn severity(row: &Row) -> f64 {
-    let Some(estimate) = row.estimate else { return 0.0 };
-    let miss = row.band.miss(estimate.value);
-    if row.percent {
-        miss.abs()
-    } else {
-        miss.abs() / estimate.value.abs().max((estimate.value - miss).abs()).max(f64::MIN_POSITIVE)
-    }
+    triage::of_row(&interval_row(row), unit(row)).1
 }
 
 /// The whole answer in one sentence.
@@ -195,7 +192,7 @@ fn how_far(row: &Row) -> String {
             format!(
                 "{}, at {} against {}",
                 subject(row),
-                number::show(estimate.value, unit(row)),
+                number::beside(estimate.value, row.band.into(), unit(row)),
                 number::band(row.band.into(), unit(row))
             )
         }

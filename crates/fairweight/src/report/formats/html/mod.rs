@@ -13,9 +13,9 @@ mod tables;
 use minijinja::{Environment, Value, context};
 
 use super::text::{counted, joined, plain};
-use super::{tabulate, triage};
+use super::triage;
 use crate::report::number;
-use crate::report::page::{Block, Command, Figure, Page, Unit};
+use crate::report::page::{Block, Command, Page};
 use crate::verdict::Verdict;
 
 /// Their names end in `.html`, which turns on escaping.
@@ -119,13 +119,4 @@ fn worst_failures(page: &Page) -> Option<Value> {
 
 fn commands(commands: &[Command]) -> Value {
     commands.iter().map(|command| context! { why => &command.why, line => &command.line }).collect()
-}
-
-/// A figure's value and interval, apart.
-fn figure(figure: Option<Figure>, unit: Unit) -> Value {
-    let (text, interval) = match figure {
-        Some(figure) => number::figure_parts(figure, unit),
-        None => (tabulate::text(&tabulate::figure(None, unit)), String::new()),
-    };
-    context! { text, interval }
 }

@@ -6,9 +6,9 @@ use super::axis::{self, across, stretch};
 use super::tables;
 use crate::report::formats::scale::{self, Scale};
 use crate::report::formats::text::joined;
-use crate::report::formats::triage;
+use crate::report::formats::{tabulate, triage};
 use crate::report::number;
-use crate::report::page::{Band, Bar, Bars, IntervalRow, Intervals, Unit};
+use crate::report::page::{Band, Bar, Bars, Entry, IntervalRow, Intervals, Unit};
 
 const OPEN_ROWS: usize = 30;
 
@@ -47,7 +47,7 @@ pub fn interval(row: &IntervalRow, scale: Scale, unit: Unit) -> Value {
     context! {
         label => &row.label,
         verdict => row.verdict.map(super::verdict),
-        figure => super::figure(row.figure, unit),
+        figure => tables::entry(&tabulate::measured(row, unit)),
         hover => joined(&[&hover, &wanted], ", wanted "),
         wanted,
         trials => row.trials.map(number::count),
@@ -66,7 +66,7 @@ pub fn bars(block: &Bars) -> Value {
     let row = |bar: &Bar| {
         context! {
             label => &bar.label,
-            figure => super::figure(Some(bar.figure), block.unit),
+            figure => tables::entry(&Entry::Figure(bar.figure, block.unit)),
             hover => format!("{}: {}", bar.label, number::figure(bar.figure, block.unit)),
             extra => &bar.extra,
             bar => stretch(x(0.0), x(bar.figure.value)),

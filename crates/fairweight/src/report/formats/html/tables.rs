@@ -6,6 +6,7 @@ use super::axis::{down, percent};
 use crate::report::formats::scale::Scale;
 use crate::report::formats::tabulate;
 use crate::report::formats::triage::{self, Urgency};
+use crate::report::number;
 use crate::report::page::{Entry, Table};
 
 const OPEN_ROWS: usize = 100;
@@ -50,9 +51,12 @@ pub fn folded(urgencies: &[Urgency], open: usize, row: impl Fn(usize) -> Value) 
     }
 }
 
-fn entry(entry: &Entry) -> Value {
+pub fn entry(entry: &Entry) -> Value {
     match entry {
-        Entry::Figure(figure, unit) => super::figure(Some(*figure), *unit),
+        Entry::Figure(figure, unit) => {
+            let (text, interval) = number::figure_parts(*figure, *unit);
+            context! { text, interval }
+        }
         Entry::Verdict(verdict) => context! { verdict => super::verdict(*verdict) },
         Entry::Flagged(inner) => context! { flagged => self::entry(inner) },
         Entry::Spark(values) => context! { spark => spark(values) },

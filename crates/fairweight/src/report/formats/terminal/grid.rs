@@ -1,6 +1,6 @@
 //! Columns that fit the window: long text wraps, and what is still too wide continues below.
 
-use super::line::{BOLD, DIM, Line, PLAIN, WARNING};
+use super::line::{DIM, Line, PLAIN, WARNING};
 use crate::report::formats::{tabulate, triage};
 use crate::report::number;
 use crate::report::page::{Entry, Table};
@@ -80,10 +80,6 @@ pub fn table(table: &Table, width: usize) -> Vec<Line> {
     let mut lines = layout(&table.columns.iter().enumerate().map(column).collect::<Vec<_>>(), width);
     lines.extend(selection.left_out.as_deref().map(super::left_out));
     lines
-}
-
-pub fn title(text: &str) -> Option<Line> {
-    (!text.is_empty()).then(|| Line::new(text, BOLD))
 }
 
 /// The width of columns side by side.

@@ -12,10 +12,18 @@ pub const MOST_ROWS: usize = 60;
 const NARROWEST_PICTURE: usize = 15;
 const WIDEST_PICTURE: usize = 41;
 
+/// The count that all rows share, if they do. It is shown once, beside the title.
+pub fn common_trials(block: &Intervals) -> Option<u64> {
+    let first = block.rows.first()?.trials;
+    first.filter(|_| block.rows.len() > 1 && block.rows.iter().all(|row| row.trials == first))
+}
+
 /// `labels` is the heading of the rows' labels.
 pub fn draw(block: &Intervals, labels: &str, width: usize) -> Vec<Line> {
     let selection = triage::select(&triage::of_intervals(block), MOST_ROWS);
-    let rows: Vec<&IntervalRow> = selection.rows.iter().map(|&at| &block.rows[at]).collect();
+    let is_common = common_trials(block).is_some();
+    let row = |row: &IntervalRow| IntervalRow { trials: row.trials.filter(|_| !is_common), ..row.clone() };
+    let rows: Vec<IntervalRow> = selection.rows.iter().map(|&at| row(&block.rows[at])).collect();
     let axis = Axis { scale: Scale::of_intervals(block), unit: block.unit };
     let mut lines =
         side_by_side(block, &rows, labels, axis, width).unwrap_or_else(|| stacked(&rows, labels, axis, width));
@@ -24,12 +32,12 @@ pub fn draw(block: &Intervals, labels: &str, width: usize) -> Vec<Line> {
 }
 
 /// A line for each row, if there is room.
-fn side_by_side(block: &Intervals, rows: &[&IntervalRow], labels: &str, axis: Axis, width: usize) -> Option<Vec<Line>> {
+fn side_by_side(block: &Intervals, rows: &[IntervalRow], labels: &str, axis: Axis, width: usize) -> Option<Vec<Line>> {
     let unit = block.unit;
     let texts = |style, text: &dyn Fn(&IntervalRow) -> Option<String>| -> Vec<Line> {
         rows.iter().map(|row| Line::new(&text(row).unwrap_or_default(), style)).collect()
     };
-    let figures: Vec<_> = rows.iter().map(|row| tabulate::figure(row.figure, unit)).collect();
+    let figures: Vec<_> = rows.iter().map(|row| tabulate::measured(row, unit)).collect();
     let figures: Vec<_> = figures.iter().collect();
     let mut measured = Column::entries(&block.measure, &figures);
     if measured.width() > Column::entries("measured", &figures).width() {
@@ -71,7 +79,7 @@ fn side_by_side(block: &Intervals, rows: &[&IntervalRow], labels: &str, axis: Ax
 }
 
 /// A few lines for each row, for a narrow window.
-fn stacked(rows: &[&IntervalRow], labels: &str, axis: Axis, width: usize) -> Vec<Line> {
+fn stacked(rows: &[IntervalRow], labels: &str, axis: Axis, width: usize) -> Vec<Line> {
     let size = width.saturating_sub(2).min(WIDEST_PICTURE);
     let mut lines = vec![Line::new(&axis.heading(size), DIM).indented(2)];
     for row in rows {
@@ -85,7 +93,7 @@ fn stacked(rows: &[&IntervalRow], labels: &str, axis: Axis, width: usize) -> Vec
             row.trials.map(|trials| format!("{} trials", number::count(trials))),
             (!row.note.is_empty()).then(|| row.note.clone()),
         ];
-        let figure = Line::new(&tabulate::text(&tabulate::figure(row.figure, axis.unit)), PLAIN);
+        let figure = Line::new(&tabulate::text(&tabulate::measured(row, axis.unit)), PLAIN);
         let numbers = details.iter().flatten().fold(figure, |line, detail| line.then(", ", DIM).then(detail, DIM));
         lines.extend(numbers.indented(2).wrapped(width, 2));
     }

@@ -9,6 +9,7 @@ use self::line::{ACCENT, BOLD, DIM, Line, PLAIN};
 use super::Screen;
 use super::text::joined;
 use crate::report::page::{Block, Command, Page};
+use crate::report::rows::counted;
 
 const NARROWEST: usize = 20;
 /// Sentences are hard to read past this width, however wide the window.
@@ -44,7 +45,10 @@ fn block(block: &Block, width: usize) -> Vec<Line> {
         Block::Heatmap(block) => (&block.title, charts::heatmap(block, inner)),
         Block::Bars(block) => (&block.title, charts::bars(block, inner)),
     };
-    let title = grid::title(title).into_iter().flat_map(|title| title.wrapped(width, 0));
+    let trials = if let Block::Intervals(block) = block { intervals::common_trials(block) } else { None };
+    let aside = trials.map(|trials| format!(" · {} each", counted(trials, "trial"))).unwrap_or_default();
+    let title = Some(Line::new(title, BOLD).then(&aside, DIM)).filter(|line| line.width() > 0);
+    let title = title.into_iter().flat_map(|title| title.wrapped(width, 0));
     title.chain(body.iter().flat_map(|line| line.wrapped(inner, 2)).map(|line| line.indented(INDENT))).collect()
 }
 
@@ -55,7 +59,8 @@ fn prose(line: &Line, width: usize, hang: usize) -> Vec<Line> {
 /// Each command has a line to itself, so that it can be copied whole.
 fn commands(commands: &[Command], width: usize) -> Vec<Line> {
     let lines = |command: &Command| {
-        let why = (!command.why.is_empty()).then(|| prose(&Line::new(&command.why, DIM), width, 0));
+        let why = command.why.trim_end_matches([':', '.']);
+        let why = (!why.is_empty()).then(|| prose(&Line::new(&format!("{why}:"), DIM), width, 0));
         why.into_iter().flatten().chain([Line::new(&command.line, ACCENT).indented(INDENT)])
     };
     commands.iter().flat_map(lines).collect()
