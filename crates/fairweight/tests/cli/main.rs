@@ -1,6 +1,9 @@
 //! Drives the real program, as a user would. One binary, so that it is linked once.
 
 mod dice;
+mod expedition;
 mod formats;
+mod golden_traces;
+mod healing;
 mod support;
 mod table;
