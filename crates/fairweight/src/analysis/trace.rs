@@ -23,11 +23,13 @@ pub fn trace(session: &Session, seed: u32, seats: &[String]) -> Result<Story> {
             session.study.scenarios[first.cell.scenario].name.iter().map(|name| format!("--scenario {name}"));
         let flags: Vec<String> =
             scenario.chain(first.cell.axes.iter().map(|(axis, value)| format!("--cell {axis}={value}"))).collect();
-        let which = if flags.is_empty() { "outside any scenario".to_owned() } else { flags.join(" ") };
-        warnings.push(format!(
-            "this is the first of {} cells ({which}); choose another with --cell or --scenario",
-            arms.len()
-        ));
+        // A top level with no matrix has no flag to name it, so its replay commands have none either.
+        if !flags.is_empty() {
+            let (count, which) = (arms.len(), flags.join(" "));
+            warnings.push(format!(
+                "this is the first of {count} cells ({which}); choose another with --cell or --scenario"
+            ));
+        }
     }
     let mut cell = arms[0].cell.clone();
     if !seats.is_empty() {

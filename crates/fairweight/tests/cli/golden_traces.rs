@@ -48,3 +48,10 @@ fn a_traced_trial_ends_as_it_did_in_the_run() {
         }
     }
 }
+
+#[test]
+fn the_replay_that_check_prints_shows_the_starvation_without_a_warning() {
+    let folder = Folder::new();
+    let replay = folder.run(&folder.run("check healing").replay_command());
+    assert_eq!(replay.exits(0).says(&["is starving"]).stderr, "");
+}
