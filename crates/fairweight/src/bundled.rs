@@ -1,5 +1,7 @@
 //! The one place that knows the bundled games and starters by name.
 
+mod programs;
+
 use std::sync::Arc;
 
 use fairweight_games::{StudyFiles, expedition, healing};
@@ -33,7 +35,11 @@ pub struct Starter {
     pub files: fn() -> Vec<(&'static str, String)>,
 }
 
-pub static STARTERS: &[Starter] = &[];
+pub static STARTERS: &[Starter] = &[
+    Starter { name: "python", files: programs::python },
+    Starter { name: "node", files: programs::node },
+    Starter { name: "rust", files: programs::rust },
+];
 
 pub fn game(name: &str) -> Option<&'static BundledGame> {
     GAMES.iter().find(|game| game.name == name)

@@ -1,0 +1,50 @@
+//! The files of the starters that are programs of their own.
+
+use std::path::Path;
+
+type Files = Vec<(&'static str, String)>;
+
+pub fn python() -> Files {
+    let study = include_str!("../../starters/python/balance.toml");
+    // On Windows, `python3` is seldom more than a link to the store.
+    let study = if cfg!(windows) { study.replace("\"python3\"", "\"python\"") } else { study.to_owned() };
+    vec![("balance.toml", study), ("sim.py", include_str!("../../starters/python/sim.py").to_owned())]
+}
+
+pub fn node() -> Files {
+    vec![
+        ("balance.toml", include_str!("../../starters/node/balance.toml").to_owned()),
+        ("sim.mjs", include_str!("../../starters/node/sim.mjs").to_owned()),
+    ]
+}
+
+pub fn rust() -> Files {
+    // Under another name, since `cargo package` leaves out any folder that holds a Cargo.toml.
+    let manifest = include_str!("../../starters/rust/Cargo.toml.in");
+    vec![
+        ("balance.toml", include_str!("../../starters/rust/balance.toml").to_owned()),
+        ("Cargo.toml", manifest.replace("@FAIRWEIGHT@", &dependency(env!("CARGO_MANIFEST_DIR")))),
+        ("src/main.rs", include_str!("../../starters/rust/src/main.rs").to_owned()),
+    ]
+}
+
+/// Always with a path: a bare version would fetch whatever a registry has under our unpublished name.
+fn dependency(source: &str) -> String {
+    let (note, path) = if Path::new(source).join("src/lab.rs").is_file() {
+        ("This is the source that your `fairweight` was built from", source)
+    } else {
+        ("Get its source, and point this path at its crates/fairweight", "../fairweight/crates/fairweight")
+    };
+    let (version, path) = (env!("CARGO_PKG_VERSION"), toml::Value::from(path));
+    format!("# fairweight is not published. {note}.\nfairweight = {{ version = \"{version}\", path = {path} }}")
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn with_its_source_gone_the_rust_starter_says_what_to_do() {
+        let lines = super::dependency("no such folder");
+        assert!(lines.contains("Get its source") && !lines.contains("no such folder"), "{lines}");
+        assert!(lines.parse::<toml::Table>().unwrap()["fairweight"].get("path").is_some());
+    }
+}

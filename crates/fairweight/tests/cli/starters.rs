@@ -1,0 +1,59 @@
+//! The starters that are programs, each from `init` to a verdict.
+
+use std::path::Path;
+use std::process::Command;
+
+use crate::support::{Answer, Folder};
+
+fn init(name: &str) -> Folder {
+    let folder = Folder::new();
+    folder.run(&format!("init --from {name}")).exits(0);
+    folder
+}
+
+/// Follows the "Try" lines at the top of the study: `check` passes, `check --set` fails, and `trace` tells a story.
+fn try_as_suggested(folder: &Folder, story: &str) {
+    let study = folder.read("balance.toml");
+    let lines: Vec<&str> = study.lines().filter_map(|line| line.strip_prefix("#   fairweight ")).collect();
+    let [check, broken, trace] = lines[..] else { panic!("{lines:?}") };
+    folder.run(check).exits(0).says(&["PASS"]);
+    folder.run(broken).exits(1).says(&["FAIL"]);
+    folder.run(trace).exits(0).says(&[story]);
+}
+
+#[test]
+fn the_python_starter_passes_as_it_stands() {
+    try_as_suggested(&init("python"), "room 1:");
+}
+
+#[test]
+fn the_node_starter_passes_as_it_stands() {
+    try_as_suggested(&init("node"), "pack 1:");
+}
+
+#[test]
+fn the_rust_starter_passes_through_fairweight_through_its_own_program_and_in_cargo_test() {
+    let folder = init("rust");
+    // With the workspace's lock file, profile and target folder, the dependencies are built already.
+    let workspace = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
+    let target = Path::new(env!("CARGO_TARGET_TMPDIR")).parent().unwrap();
+    let mut manifest: toml::Table = std::fs::read_to_string(workspace.join("Cargo.toml")).unwrap().parse().unwrap();
+    manifest.retain(|key, _| key == "profile");
+    folder.write("Cargo.toml", format!("{}\n{manifest}", folder.read("Cargo.toml")));
+    folder.write("Cargo.lock", std::fs::read(workspace.join("Cargo.lock")).unwrap());
+    // Compiling takes far longer than this timeout, and must not count against it.
+    let study = folder.read("balance.toml").replace("\"--release\", ", "").replace("[params]", "timeout = 5\n[params]");
+    folder.write("balance.toml", study);
+    let run = |command: &mut Command| -> Answer {
+        let command = command.current_dir(folder.path()).env("CARGO_TARGET_DIR", target);
+        command.env("CARGO_NET_OFFLINE", "true").output().unwrap().into()
+    };
+    let cargo = |line: &str| run(Command::new(env!("CARGO")).args(line.split(' ')));
+
+    let served = run(&mut folder.command("check --format json"));
+    assert_eq!(served.exits(0).json()["verdict"], "pass");
+    assert_eq!(cargo("run --quiet -- check --format json").stdout, served.stdout);
+    run(&mut folder.command("trace --seed 7 --cell raiders=6")).exits(0).says(&["wave 1:"]);
+    run(&mut folder.command("check --set wall=0")).exits(2).says(&["`wall` must be at least 1"]);
+    cargo("test --quiet").exits(0).says(&["1 passed"]);
+}
