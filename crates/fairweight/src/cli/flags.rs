@@ -47,6 +47,9 @@ pub struct StudyFlags {
     /// How many trials to play at once [default: every core]
     #[arg(long, short, value_name = "N", value_parser = RangedU64ValueParser::<usize>::new().range(1..=MAX_JOBS))]
     pub jobs: Option<usize>,
+    /// Play on a Dask cluster: its scheduler's address, as in tcp://HOST:8786
+    #[arg(long, value_name = "ADDRESS")]
+    pub cluster: Option<String>,
 }
 
 fn trial_count() -> RangedU64ValueParser {
@@ -80,7 +83,10 @@ impl StudyFlags {
             cells: overrides("--cell", &self.cell)?,
         };
         let jobs = self.jobs.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
-        let backend = play::open(&study, context.own_game)?;
+        let backend = match (play::open(&study, context.own_game)?, &self.cluster) {
+            (Some(local), Some(address)) => Some(play::Cluster::open(address, &study, context.own_game, local)?),
+            (local, _) => local,
+        };
         Session::new(study, choice, backend, jobs, context.console.progress())
     }
 }

@@ -7,6 +7,7 @@ mod flags;
 mod init;
 mod output;
 mod run;
+mod serve;
 mod table;
 mod trace;
 
@@ -42,6 +43,7 @@ enum Command {
     Table(table::Args),
     Dice(dice::Args),
     Init(init::Args),
+    Serve(serve::Args),
 }
 
 /// The exit codes of the public contract.
@@ -106,5 +108,6 @@ fn dispatch(command: Command, context: &mut Context<'_>) -> Result<Exit> {
         Command::Table(args) => table::run(&args, context),
         Command::Dice(args) => dice::run(&args, context),
         Command::Init(args) => init::run(&args, context),
+        Command::Serve(args) => serve::run(&args, context),
     }
 }

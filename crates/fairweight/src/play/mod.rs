@@ -2,6 +2,7 @@
 
 mod arm;
 mod backend;
+mod cluster;
 mod engine;
 pub mod interrupt;
 mod luau;
@@ -17,10 +18,11 @@ mod whole_results;
 
 pub use arm::Arm;
 pub use backend::{Backend, Pacing, PlayError, Setup, Worker};
-pub use engine::{Engine, Job, Lane, Progress, Task};
+pub use cluster::Cluster;
+pub use engine::{Engine, Job, Lane, Progress, STACK_BYTES, Task};
 pub use luau::Luau;
 pub use open::{CompiledGame, open};
-pub use process::Process;
+pub use process::{Process, Server};
 pub use record::{Datum, Layout, Record, Slot};
 pub use rust_game::RustGame;
 pub use seeds::Seeds;

@@ -23,7 +23,7 @@ use crate::error::{Error, Fault, InputError, Result};
 pub const MAX_BATCH: u64 = 4_096;
 const TICK: Duration = Duration::from_millis(50);
 /// Games recurse, and a designer's should not die of a stack that is smaller than its own program's.
-const STACK_BYTES: usize = 16 << 20;
+pub const STACK_BYTES: usize = 16 << 20;
 
 /// What to do with the seeds of one arm.
 pub trait Job: Send + Sync + 'static {

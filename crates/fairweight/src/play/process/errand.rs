@@ -3,8 +3,6 @@
 //! A silent game may be hung, or slow, or sitting on its replies. The silent copy is left running
 //! while another replays its seeds, so that a healthy game loses nothing by being looked into.
 
-use std::cell::RefCell;
-use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
 use super::child::{Child, Death, State};
@@ -21,7 +19,7 @@ pub const SUSPICIOUS: Duration = Duration::from_secs(2);
 const NOT_INSTALLED: [i32; 2] = [127, 9009];
 
 const UNREPEATED: &str = "it did not happen again when the trial was replayed alone";
-const KEEPS_STATE: &str = "Look for something that one trial leaves for the next, or that the seed does not decide.";
+const KEEPS_STATE: &str = "look for something that one trial leaves for the next, or that the seed does not decide";
 
 /// One request, and whatever it takes to get to the bottom of it.
 pub struct Errand<'a> {
@@ -30,8 +28,6 @@ pub struct Errand<'a> {
     pub trace: bool,
     /// The silence after which a second copy of the game is asked.
     pub patience: Duration,
-    /// What other copies have answered, which stands in for the replies that a failed copy never sent.
-    pub replayed: &'a RefCell<Vec<Reply>>,
 }
 
 /// How a request came out.
@@ -42,6 +38,7 @@ enum Outcome {
 }
 
 impl Errand<'_> {
+    /// Every reply, or else only the one that failed.
     pub fn run(&self, child: &mut Child, seeds: &[u32]) -> Result<Vec<Reply>, PlayError> {
         let outcome = match seeds {
             [seed] => self.alone(child, *seed)?,
@@ -52,13 +49,7 @@ impl Errand<'_> {
             Outcome::Gone(death) => Some(self.autopsy(child, death, seeds)?),
             Outcome::Blamed(reply) => Some(reply),
         };
-        let replies = child.mail().take_replies();
-        let Some(failure) = failure else { return Ok(replies) };
-        // The trials before the fault still count, wherever the batch happened to begin.
-        let mut known: HashMap<_, _> =
-            self.replayed.take().into_iter().chain(replies).map(|reply| (reply.seed, reply)).collect();
-        let sound = seeds.iter().position(|seed| Some(*seed) == failure.seed).unwrap_or(0);
-        Ok(seeds[..sound].iter().map_while(|seed| known.remove(&Some(*seed))).chain([failure]).collect())
+        Ok(failure.map_or_else(|| child.mail().take_replies(), |failure| vec![failure]))
     }
 
     pub fn ask(&self, child: &mut Child, seeds: &[u32]) -> Result<(), PlayError> {
@@ -127,7 +118,7 @@ impl Errand<'_> {
             seeds.len(),
             self.timeout()
         );
-        let mend = format!("Reply to every seed of a request. {KEEPS_STATE}");
+        let mend = format!("reply to every seed of a request; {KEEPS_STATE}");
         blame(child, unanswered.first().copied(), cause, &mend)
     }
 
@@ -143,7 +134,6 @@ impl Errand<'_> {
             if let Some(reply) = reply {
                 return Ok(Some(Culprit { reply, is_certain }));
             }
-            self.replayed.borrow_mut().extend(spare.mail().take_replies());
         }
         Ok(None)
     }
@@ -168,21 +158,21 @@ impl Errand<'_> {
         Ok(match death {
             Death::Memory => (
                 format!("the game used too much memory: the limit is {} MB", self.program.max_memory_mb),
-                format!("Look for something that grows without end. If it needs that much, set {MEMORY_VARIABLE}."),
+                format!("look for something that grows without end; if it needs that much, set {MEMORY_VARIABLE}"),
             ),
             Death::ClosedOutput => {
-                ("the game closed its standard output".into(), "Keep it open, and write the replies to it.".into())
+                ("the game closed its standard output".into(), "keep it open, and write the replies to it".into())
             }
             Death::Exited(status) if status.success() => (
                 "the game exited with no reply for this seed".into(),
-                hint(child, "Reply to every seed, and keep reading requests until standard input ends.").into(),
+                hint(child, "reply to every seed, and keep reading requests until standard input ends").into(),
             ),
             Death::Exited(status) if child.requests == 1 && NOT_INSTALLED.map(Some).contains(&status.code()) => {
                 return Err(self.program.cannot_start("needs a program that is not installed", child));
             }
             Death::Exited(status) if never_started => (
                 format!("the game crashed ({}) before it read its first request", how_it_ended(status)),
-                "See that the study's `command` runs by itself in the study's folder.".into(),
+                "see that the study's `command` runs by itself in the study's folder".into(),
             ),
             Death::Exited(status) => (format!("the game crashed ({})", how_it_ended(status)), String::new()),
         })
@@ -212,13 +202,13 @@ impl Errand<'_> {
         let (cause, mend) = match finding {
             _ if child.has_not_read() => (
                 format!("the game did not read its request within the timeout of {}", self.timeout()),
-                "Read one request a line from standard input. If it is slow to start, raise `timeout` under [game].",
+                "read one request a line from standard input; if it is slow to start, raise `timeout` under [game]",
             ),
             Some(Finding::Skipped) => (
                 "the game gave no reply for this seed".to_owned(),
-                hint(&probe.child, "Write one reply for every seed of a request."),
+                hint(&probe.child, "write one reply for every seed of a request"),
             ),
-            _ => (self.hung(), "Look for an endless loop. If a trial needs longer, raise `timeout` under [game]."),
+            _ => (self.hung(), "look for an endless loop; if a trial needs longer, raise `timeout` under [game]"),
         };
         Ok(Outcome::Blamed(blame(child, Some(seed), cause, mend)))
     }
@@ -228,8 +218,8 @@ impl Errand<'_> {
         child.life.close_input();
         if let State::Settled = child.wait(child.silence() + SUSPICIOUS / 2) {
             let cause = "the game does not flush its replies: they arrive only when its input ends";
-            let mend = "Read one line at a time, end each reply with a line break, and flush standard output after \
-                        each request (in Python, `sys.stdout.flush()`).";
+            let mend = "read one line at a time, end each reply with a line break, and flush standard output after \
+                        each request (in Python, `sys.stdout.flush()`)";
             return Outcome::Blamed(blame(child, Some(seed), cause.to_owned(), mend));
         }
         let unrepeated =
@@ -267,7 +257,7 @@ fn blame(child: &Child, seed: Option<u32>, cause: String, mend: &str) -> Reply {
 /// Advice for a game that printed something like a reply where none is looked for.
 fn hint(child: &Child, otherwise: &'static str) -> &'static str {
     if child.last_words().iter().any(|line| line.contains("result")) {
-        "A reply is one line of JSON on standard output, starting with `{` and naming \"seed\" and \"result\"."
+        "a reply is one line of JSON on standard output, starting with `{` and naming \"seed\" and \"result\""
     } else {
         otherwise
     }

@@ -89,7 +89,7 @@ impl Inbox {
 
 fn endless_line() -> Reply {
     let cause = format!("the game printed a line with no end: the limit is {} MB", MAX_LOG_LINE >> 20);
-    Reply::fault(None, cause, "Look for an endless loop that prints, and end each line with a line break.")
+    Reply::fault(None, cause, "look for an endless loop that prints, and end each line with a line break")
 }
 
 impl Mail {
@@ -122,7 +122,7 @@ impl Mail {
             self.failure = Some(reply);
             return;
         };
-        let mend = "Write exactly one reply for each of the request's seeds, with that seed in it.";
+        let mend = "write exactly one reply for each of the request's seeds, with that seed in it";
         match self.replies.get_mut(&seed) {
             Some(slot @ None) => {
                 *slot = Some(reply);

@@ -8,6 +8,7 @@ mod player;
 mod probe;
 mod program;
 pub(super) mod protocol;
+mod serve;
 #[cfg(test)]
 mod tests;
 
@@ -15,8 +16,10 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
+pub(super) use self::child::lock;
 use self::player::Player;
 use self::program::Program;
+pub use self::serve::Server;
 use super::{Backend, Pacing, PlayError, Worker};
 use crate::error::InputError;
 
@@ -39,6 +42,10 @@ impl Backend for Process {
 
     fn fingerprint(&self) -> String {
         self.0.fingerprint()
+    }
+
+    fn warnings(&self) -> Vec<String> {
+        self.0.warnings.all()
     }
 
     fn pacing(&self) -> Pacing {

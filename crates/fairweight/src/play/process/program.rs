@@ -9,12 +9,16 @@ use std::{env, fs, io};
 use sha2::{Digest, Sha256};
 
 use super::child::{Child, Life, lock};
+use super::protocol::Warnings;
 use crate::error::{Fault, InputError};
 use crate::play::{PlayError, Setup};
 
 /// The most memory that one copy of a game may hold, in MB, unless [`MEMORY_VARIABLE`] says otherwise.
 const MAX_MEMORY: u64 = 4096;
 pub const MEMORY_VARIABLE: &str = "FAIRWEIGHT_GAME_MEMORY_MB";
+/// Counts how many runs of fairweight a game is inside, since a `command` may be `fairweight serve`.
+const DEPTH_VARIABLE: &str = "FAIRWEIGHT_DEPTH";
+const MAX_DEPTH: u32 = 4;
 /// Programs that compile a game before they run it.
 const BUILD_TOOLS: [&str; 9] = ["cargo", "dotnet", "go", "gradle", "gradlew", "mvn", "mvnw", "swift", "zig"];
 const MAX_BUILD: Duration = Duration::from_secs(30 * 60);
@@ -35,6 +39,7 @@ pub struct Program {
     pub probing: Mutex<()>,
     /// A trial that the game is known to answer.
     pub answered: OnceLock<(Setup, u32)>,
+    pub warnings: Warnings,
 }
 
 impl Program {
@@ -42,9 +47,13 @@ impl Program {
         let Some(name) = command.first().filter(|name| !name.trim().is_empty()) else {
             return Err(InputError::new(
                 "`command` names no program",
-                "Write it as command = [\"python3\", \"sim.py\"].",
+                "write it as command = [\"python3\", \"sim.py\"]",
             ));
         };
+        if depth() >= MAX_DEPTH {
+            let cause = format!("this `command` runs fairweight, which runs it again: the limit is {MAX_DEPTH} deep");
+            return Err(InputError::new(cause, "name the game's own program, or serve another study"));
+        }
         let folder = std::path::absolute(Path::new(".").join(folder)).unwrap_or_else(|_| folder.to_owned());
         Ok(Self {
             path: locate(name, &folder).ok_or_else(|| not_found(name, &folder))?,
@@ -57,6 +66,7 @@ impl Program {
             replaying: Mutex::default(),
             probing: Mutex::default(),
             answered: OnceLock::new(),
+            warnings: Warnings::default(),
         })
     }
 
@@ -98,13 +108,13 @@ impl Program {
 
     pub fn cannot_start(&self, cause: &str, child: &Child) -> PlayError {
         let log: String = child.last_words().iter().map(|line| format!("\n  {line}")).collect();
-        let mend = format!("Run `{}` in the study's folder, and mend what it reports.", self.command.join(" "));
+        let mend = format!("run `{}` in the study's folder, and mend what it reports", self.command.join(" "));
         PlayError::Input(InputError::new(format!("the game {cause}{log}"), mend))
     }
 
     fn spawn(&self) -> Result<Child, PlayError> {
         let mut command = Command::new(&self.path);
-        command.args(&self.command[1..]).current_dir(&self.folder);
+        command.args(&self.command[1..]).current_dir(&self.folder).env(DEPTH_VARIABLE, (depth() + 1).to_string());
         let mut children = lock(&self.children);
         let children = children.as_mut().ok_or_else(stopped)?;
         let child = Child::spawn(command, self.max_memory_mb.saturating_mul(1 << 20))
@@ -128,13 +138,14 @@ fn stopped() -> PlayError {
     PlayError::Fault(Fault { cause: "the game was stopped".to_owned(), ..Fault::default() })
 }
 
+fn depth() -> u32 {
+    env::var(DEPTH_VARIABLE).ok().and_then(|depth| depth.parse().ok()).unwrap_or(0)
+}
+
 fn max_memory_mb() -> Result<u64, InputError> {
     let Ok(text) = env::var(MEMORY_VARIABLE) else { return Ok(MAX_MEMORY) };
     text.trim().parse().ok().filter(|limit| *limit > 0).ok_or_else(|| {
-        InputError::new(
-            format!("{MEMORY_VARIABLE} is '{text}'"),
-            "Set it to a whole number of megabytes, such as 8192.",
-        )
+        InputError::new(format!("{MEMORY_VARIABLE} is '{text}'"), "set it to a whole number of megabytes, such as 8192")
     })
 }
 
@@ -147,20 +158,20 @@ fn not_found(name: &str, folder: &Path) -> InputError {
     let exists = folder.join(name).is_file();
     let mut aliases = ALIASES.iter().filter(|names| names.contains(&name)).flat_map(|names| *names);
     let mend = if let Some(alias) = aliases.find(|alias| locate(alias, folder).is_some()) {
-        format!("`{alias}` is installed here: write \"{alias}\" in the study's `command`.")
+        format!("`{alias}` is installed here: write \"{alias}\" in the study's `command`")
     } else if exists && locate(&format!("./{name}"), folder).is_some() {
-        format!("For the one in the study's folder, write \"./{name}\".")
+        format!("for the one in the study's folder, write \"./{name}\"")
     } else if exists {
-        let mend = format!("Put what runs it first, as in [\"python3\", \"{name}\"], or make it executable.");
+        let mend = format!("put what runs it first, as in [\"python3\", \"{name}\"], or make it executable");
         return InputError::new(format!("`{name}` is a file, but not a program that can be run"), mend);
     } else if let Some(words) =
         shlex::split(name).filter(|words| words.len() > 1 && locate(&words[0], folder).is_some())
     {
-        format!("Give each word on its own: command = {words:?}.")
+        format!("give each word on its own: command = {words:?}")
     } else if is_path {
-        "Build it, or mend the path, which starts from the study's folder.".to_owned()
+        "build it, or mend the path, which starts from the study's folder".to_owned()
     } else {
-        "Install it, or give its full path in the study's `command`.".to_owned()
+        "install it, or give its full path in the study's `command`".to_owned()
     };
     let why = if is_path { "was not found" } else { "is not installed, or not on the PATH" };
     InputError::new(format!("the program `{name}` {why}"), mend)
@@ -168,8 +179,8 @@ fn not_found(name: &str, folder: &Path) -> InputError {
 
 fn unstartable(name: &str, error: &io::Error) -> InputError {
     let mend = match error.kind() {
-        io::ErrorKind::NotFound => "If it is a script, install the program that its first line names.",
-        _ => "See that it runs by itself in the study's folder.",
+        io::ErrorKind::NotFound => "if it is a script, install the program that its first line names",
+        _ => "see that it runs by itself in the study's folder",
     };
     InputError::new(format!("the program `{name}` cannot be started: {error}"), mend)
 }

@@ -1,16 +1,19 @@
 //! The lines of protocol 1.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::ops::ControlFlow;
+use std::sync::Mutex;
 
 use fairweight_core::Trace;
 use fairweight_core::value::{Map, Value};
 
+use super::lock;
 use crate::error::Fault;
-use crate::play::{PlayError, Record, Setup};
+use crate::play::{PlayError, Record, Setup, Worker};
 
 /// The longest reply, in bytes.
 pub const MAX_REPLY: usize = 16 << 20;
+const MAX_WARNINGS: usize = 100;
 /// How much of a line a message shows, in characters.
 const EXCERPT: usize = 300;
 
@@ -51,6 +54,7 @@ pub struct Reply {
     pub result: Result<Value, PlayError>,
     pub trace: Vec<Value>,
     pub unfinished: bool,
+    pub warnings: Vec<String>,
 }
 
 impl Reply {
@@ -79,7 +83,7 @@ impl Reply {
         let text = String::from_utf8_lossy(start.starts_with(b"{").then_some(start)?);
         after_key(&text, "seed").or_else(|| after_key(&text, "result"))?;
         let cause = format!("a reply is too long: the limit is {} MB", MAX_REPLY >> 20);
-        let mend = "Return totals rather than every event, and end each reply with a line break.";
+        let mend = "return totals rather than every event, and end each reply with a line break";
         Some(Self::fault(seed_in(&text), cause, mend))
     }
 
@@ -89,7 +93,7 @@ impl Reply {
     }
 
     pub fn failed(seed: Option<u32>, error: PlayError) -> Self {
-        Self { seed, result: Err(error), trace: Vec::new(), unfinished: false }
+        Self { seed, result: Err(error), trace: Vec::new(), unfinished: false, warnings: Vec::new() }
     }
 
     fn of(fields: &Map) -> Self {
@@ -98,13 +102,19 @@ impl Reply {
         let whole = field("seed").as_f64().filter(|seed| seed.fract() == 0.0 && (0.0..2f64.powi(32)).contains(seed));
         let Some(seed) = whole.map(|seed| seed as u32) else {
             let cause = format!("a reply's \"seed\" is {}", excerpt(&field("seed").describe()));
-            return Self::fault(None, cause, "Send each seed back as the number that the request gave.");
+            return Self::fault(None, cause, "send each seed back as the number that the request gave");
         };
         // A typed language may write every field of its reply, the unused ones as null or "".
         let no_error = field("error").is_null() || (field("error").as_str() == Some("") && !field("result").is_null());
         let result = if no_error { Ok(field("result").clone()) } else { Err(error_of(seed, fields)) };
         let unfinished = *field("unfinished") == Value::Bool(true);
-        Self { seed: Some(seed), result, trace: events(field("trace")), unfinished }
+        Self {
+            seed: Some(seed),
+            result,
+            trace: events(field("trace")),
+            unfinished,
+            warnings: texts(fields, "warnings"),
+        }
     }
 
     fn malformed(text: &str, error: &serde_json::Error) -> Self {
@@ -113,11 +123,11 @@ impl Reply {
         let shown = excerpt(text.trim_end());
         if ["NaN", "Infinity", "inf"].contains(&word.as_str()) || text.contains(": nan") || text.contains(":nan") {
             let cause = format!("a reply holds NaN or Infinity, which is not a finite number: {shown}");
-            return Self::fault(seed_in(text), cause, "Look for a division by zero. Send null for a missing value.");
+            return Self::fault(seed_in(text), cause, "look for a division by zero; send null for a missing value");
         }
         let why = error.to_string().replace(" at line 1 column", " at column");
         let cause = format!("a reply is not valid JSON ({why}): {shown}");
-        Self::fault(seed_in(text), cause, "Write each reply with a JSON library, in UTF-8, on one line of its own.")
+        Self::fault(seed_in(text), cause, "write each reply with a JSON library, in UTF-8, on one line of its own")
     }
 
     /// Fills `record` with the result, or gives the error that came in its place.
@@ -131,19 +141,66 @@ impl Reply {
     }
 }
 
-/// Hands on each reply as [`Worker::play`](crate::play::Worker::play) promises.
-pub fn deliver(
-    replies: &[Reply],
-    record: &mut Record,
-    done: &mut dyn FnMut(&Record) -> ControlFlow<()>,
-) -> Result<ControlFlow<()>, PlayError> {
-    for reply in replies {
-        reply.write(record)?;
-        if done(record).is_break() {
-            return Ok(ControlFlow::Break(()));
-        }
+/// A worker whose game is at the far end of protocol 1.
+pub trait Replier {
+    /// Replies for a start of `seeds`, in order: at least one, of which only the last can be an error.
+    fn replies(&mut self, setup: &Setup, seeds: &[u32], trace: bool) -> Result<Vec<Reply>, PlayError>;
+
+    /// A result of the wrong shape comes to light only as it is written, and needs its log too.
+    fn with_log(&mut self, error: PlayError) -> PlayError {
+        error
     }
-    Ok(ControlFlow::Continue(()))
+}
+
+impl<R: Replier> Worker for R {
+    fn play(
+        &mut self,
+        setup: &Setup,
+        mut seeds: &[u32],
+        record: &mut Record,
+        done: &mut dyn FnMut(&Record) -> ControlFlow<()>,
+    ) -> Result<(), PlayError> {
+        while !seeds.is_empty() {
+            for reply in self.replies(setup, seeds, false)? {
+                reply.write(record).map_err(|error| self.with_log(error))?;
+                if done(record).is_break() {
+                    return Ok(());
+                }
+                seeds = &seeds[1..];
+            }
+        }
+        Ok(())
+    }
+
+    fn trace(
+        &mut self,
+        setup: &Setup,
+        seed: u32,
+        record: &mut Record,
+        events: &mut Vec<Value>,
+    ) -> Result<(), PlayError> {
+        for mut reply in self.replies(setup, &[seed], true)? {
+            events.append(&mut reply.trace);
+            reply.write(record).map_err(|error| self.with_log(error))?;
+        }
+        Ok(())
+    }
+}
+
+/// What `fairweight serve` has had to say about the trials so far.
+#[derive(Default)]
+pub struct Warnings(Mutex<BTreeSet<String>>);
+
+impl Warnings {
+    pub fn note(&self, replies: &[Reply]) {
+        let mut known = lock(&self.0);
+        let room = MAX_WARNINGS.saturating_sub(known.len());
+        known.extend(replies.iter().flat_map(|reply| &reply.warnings).take(room).cloned());
+    }
+
+    pub fn all(&self) -> Vec<String> {
+        lock(&self.0).iter().cloned().collect()
+    }
 }
 
 fn error_of(seed: u32, fields: &Map) -> PlayError {
@@ -154,13 +211,13 @@ fn error_of(seed: u32, fields: &Map) -> PlayError {
     }
     match text("mend") {
         // `fairweight serve` has worded this fault already.
-        Some(mend) => {
-            let log = fields.get("log").and_then(Value::as_list).unwrap_or_default();
-            let log = log.iter().map(Value::to_string).collect();
-            PlayError::Fault(Fault { seed: Some(seed), cause: said, mend, log })
-        }
+        Some(mend) => PlayError::Fault(Fault { seed: Some(seed), cause: said, mend, log: texts(fields, "log") }),
         None => PlayError::fault(seed, format!("the game reported an error: {}", cut(&said, 20 * EXCERPT))),
     }
+}
+
+fn texts(fields: &Map, key: &str) -> Vec<String> {
+    fields.get(key).and_then(Value::as_list).unwrap_or_default().iter().map(Value::to_string).collect()
 }
 
 fn events(trace: &Value) -> Vec<Value> {

@@ -85,7 +85,7 @@ def play(seed: int) -> list[str]:
     if MODE == "unseeded":
         return reply(seed, result={"won": os.urandom(1)[0] < 128, "luck": os.urandom(8).hex()})
     if MODE == "slow":
-        time.sleep(0.1 if seed % 2 else 0)
+        time.sleep(0.1)
     if MODE == "noisy":
         for stream in (sys.stdout.buffer, sys.stderr.buffer):
             stream.write(b'{"seed": 1, "note": "\xff"}\n' + b"\xfe" * 100_000 + b"\n")
@@ -105,4 +105,3 @@ for line in sys.stdin:
         sys.stdout.flush()
     if MODE == "one-request":
         sys.exit(0)
-Path("said-goodbye").touch()

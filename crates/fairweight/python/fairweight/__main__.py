@@ -1,0 +1,14 @@
+"""`python -m fairweight`, for when pip's scripts folder is not on the PATH."""
+
+import os
+import signal
+import subprocess
+import sys
+from importlib.metadata import files
+
+if __name__ == "__main__":
+    program = next(str(file.locate()) for file in files("fairweight") or [] if file.stem == "fairweight")
+    if os.name == "posix":
+        os.execv(program, [program, *sys.argv[1:]])
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the program, which we wait for
+    sys.exit(subprocess.call([program, *sys.argv[1:]]))

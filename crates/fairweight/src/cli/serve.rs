@@ -1,0 +1,91 @@
+//! `fairweight serve`
+
+use std::io::{self, BufRead};
+use std::ops::ControlFlow;
+use std::sync::{Arc, mpsc};
+use std::time::Duration;
+use std::{env, thread};
+
+use super::{Context, Exit};
+use crate::error::{Error, InputError, Result};
+use crate::play::{self, Backend, Process, STACK_BYTES, Server, interrupt};
+use crate::study::{Origin, Study};
+
+const TICK: Duration = Duration::from_millis(50);
+
+/// Be the game: answer requests of protocol 1, one a line, from standard input
+#[derive(Debug, clap::Args)]
+#[command(after_help = r#"Example:
+  echo '{"protocol": 1, "params": {"armor": 12}, "seeds": [7]}' | fairweight serve my-game"#)]
+pub struct Args {
+    /// The study whose game to play [default: the game that this program holds, or else .]
+    #[arg(value_hint = clap::ValueHint::AnyPath)]
+    study: Option<String>,
+    /// Nobody watches this server, so it times its own game, and stops as soon as its input ends
+    #[arg(long, hide = true, requires = "study")]
+    for_cluster: bool,
+}
+
+enum Event {
+    Replies(String),
+    InputEnded,
+    Finished(Result<(), InputError>),
+}
+
+pub fn run(args: &Args, context: &mut Context<'_>) -> Result<Exit> {
+    let backend = open(args, context)?;
+    let events = start(backend.clone())
+        .map_err(|error| InputError::new(format!("a thread could not be started: {error}"), "free some memory"))?;
+    // This thread only prints, so that it can end the game whatever that is doing.
+    let ending = loop {
+        match events.recv_timeout(TICK) {
+            _ if interrupt::is_requested() => break Err(Error::Interrupted),
+            Ok(Event::Replies(lines)) => context.console.print(&lines)?,
+            Ok(Event::InputEnded) if args.for_cluster => break Ok(()),
+            Ok(Event::Finished(outcome)) => break outcome.map_err(Error::from),
+            Err(mpsc::RecvTimeoutError::Disconnected) => break Ok(()),
+            Ok(Event::InputEnded) | Err(mpsc::RecvTimeoutError::Timeout) => {}
+        }
+    };
+    backend.stop();
+    ending.map(|()| Exit::Done)
+}
+
+fn open(args: &Args, context: &Context<'_>) -> Result<Arc<dyn Backend>> {
+    let name = match (&args.study, context.own_game) {
+        (None, Some(game)) => return Ok(game()),
+        (name, _) => name.as_deref().unwrap_or_default(),
+    };
+    let study = Study::load(Origin::find(name)?)?;
+    let backend = play::open(&study, context.own_game)?.ok_or_else(|| {
+        let cause = format!("{} has no game to serve", study.source.name);
+        InputError::new(cause, "under [game], name a `script`, a `command` or a `builtin`")
+    })?;
+    match env::current_exe() {
+        // A compiled game that hangs or aborts can be stopped, and blamed, only from another process.
+        Ok(program) if args.for_cluster && !backend.pacing().keeps_time => {
+            let command = [&*program.to_string_lossy(), "serve", name].map(String::from);
+            Ok(Arc::new(Process::open(&command, ".".as_ref(), study.game.timeout)?))
+        }
+        _ => Ok(backend),
+    }
+}
+
+fn start(backend: Arc<dyn Backend>) -> io::Result<mpsc::Receiver<Event>> {
+    let (tell, events) = mpsc::sync_channel(1);
+    let (pass_on, requests) = mpsc::sync_channel(1);
+    let tell_of_input = tell.clone();
+    thread::Builder::new().spawn(move || {
+        let _ = io::stdin().lock().split(b'\n').map_while(Result::ok).try_for_each(|line| pass_on.send(line));
+        drop(pass_on);
+        tell_of_input.send(Event::InputEnded)
+    })?;
+    thread::Builder::new().stack_size(STACK_BYTES).spawn(move || {
+        let mut server = Server::new(&*backend);
+        let mut send = |lines| tell.send(Event::Replies(lines)).map_or(ControlFlow::Break(()), ControlFlow::Continue);
+        let outcome = requests.iter().try_for_each(|line| server.answer(&line, &mut send));
+        drop(server);
+        tell.send(Event::Finished(outcome))
+    })?;
+    Ok(events)
+}

@@ -1,0 +1,222 @@
+"""`--cluster`, against a real Dask scheduler and workers on this machine.
+
+The program under test is $FAIRWEIGHT_BIN, or else target/debug/fairweight.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import distributed
+import pytest
+
+FAIRWEIGHT = Path(os.environ.get("FAIRWEIGHT_BIN", Path(__file__).parents[2] / "target/debug/fairweight")).resolve()
+LOCAL_ONLY = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+
+STUDY = """
+[game]
+{game}
+[params]
+sides = 20
+[matrix]
+armor = [8, 14]
+[measures]
+hit = "rate(roll >= armor)"
+roll = "mean(roll)"
+"""
+
+SCRIPT = {
+    "balance.toml": STUDY.format(game='script = "game.luau"'),
+    "rules/die.luau": "return function(rng, sides) return rng:float() * sides end",
+    "game.luau": """
+local die = require("rules/die")
+return { play = function(params, rng)
+    for _ = 1, 20000 do rng:float() end
+    return { roll = die(rng, params.sides), armor = params.armor }
+end }
+""",
+}
+
+CHILD = {
+    "balance.toml": STUDY.format(game=f"command = {json.dumps([sys.executable, 'sim.py'])}"),
+    "rules/die.py": "def die(rng, sides): return rng.random() * sides",
+    "sim.py": """
+import json, os, random, sys, time
+from rules.die import die
+with open(os.environ["STARTS"], "a") as starts:
+    print(os.getpid(), file=starts)
+for line in sys.stdin:
+    request = json.loads(line)
+    params = request["params"]
+    for seed in request["seeds"]:
+        time.sleep(0.001)
+        if params["sides"] == 0 and seed % 50 == 0:
+            sys.exit(f"no die for {seed}")
+        result = {"roll": die(random.Random(seed), params["sides"]), "armor": params["armor"]}
+        print(json.dumps({"seed": seed, "result": result}))
+    sys.stdout.flush()
+""",
+}
+
+
+def wait_until(condition: Callable[[], object]) -> None:
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline, "waited two minutes"
+        time.sleep(0.02)
+
+
+class Cluster:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.starts = folder / "starts"
+        self.workers: dict[str, subprocess.Popen[bytes]] = {}
+        note = folder / "scheduler.json"
+        self.scheduler = self.start("scheduler", "--port", "0", "--scheduler-file", str(note))
+        wait_until(lambda: note.exists() and note.read_text().endswith("}"))
+        self.address: str = json.loads(note.read_text())["address"]
+        connect: Any = distributed.Client
+        self.client = connect(self.address)
+
+    def start(self, *arguments: str) -> subprocess.Popen[bytes]:
+        command = [sys.executable, "-m", "dask", *arguments, *LOCAL_ONLY]
+        with (self.folder / "log").open("a") as log:
+            return subprocess.Popen(
+                command, cwd=self.folder, stderr=log, env={**os.environ, "STARTS": str(self.starts)}
+            )
+
+    def fill(self) -> None:
+        """Brings the cluster up to two workers of one thread each."""
+        while sum(worker.poll() is None for worker in self.workers.values()) < 2:
+            name = f"worker-{len(self.workers)}"
+            options = ["--name", name, "--nthreads", "1", "--no-nanny", "--local-directory", str(self.folder / name)]
+            self.workers[name] = self.start("worker", self.address, *options)
+        wait_until(lambda: len(self.client.nthreads()) == 2)
+        self.starts.write_text("")
+
+    def busy_worker(self) -> subprocess.Popen[bytes] | None:
+        """One that is playing a batch, in a run that is well under way."""
+
+        def is_busy(dask_worker: Any) -> tuple[str, bool]:
+            keys = [task.key for task in dask_worker.state.executing]
+            return dask_worker.name, any(int(key.rpartition("-")[2]) > 8 for key in keys)
+
+        states = self.client.run(is_busy)
+        return next((self.workers[name] for name, is_busy in states.values() if is_busy), None)
+
+    def close(self) -> None:
+        self.client.close()
+        for process in [*self.workers.values(), self.scheduler]:
+            process.kill()
+            process.wait()
+
+
+@pytest.fixture(scope="module")
+def shared_cluster(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Cluster]:
+    cluster = Cluster(tmp_path_factory.mktemp("cluster"))
+    yield cluster
+    cluster.close()
+
+
+@pytest.fixture
+def cluster(shared_cluster: Cluster) -> Cluster:
+    shared_cluster.fill()
+    return shared_cluster
+
+
+def write(folder: Path, files: dict[str, str]) -> None:
+    for name, text in files.items():
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_text(text)
+
+
+def start(folder: Path, *arguments: str, python: str = sys.executable) -> subprocess.Popen[str]:
+    environment = {**os.environ, "FAIRWEIGHT_PYTHON": python, "STARTS": str(folder / "starts")}
+    pipe = subprocess.PIPE
+    return subprocess.Popen([FAIRWEIGHT, *arguments], cwd=folder, env=environment, stdout=pipe, stderr=pipe, text=True)
+
+
+def finish(run: subprocess.Popen[str], code: int = 0) -> str:
+    """What it printed: on standard output if all is well, or else on standard error."""
+    output, errors = run.communicate(timeout=180)
+    assert run.returncode == code, errors
+    return " ".join(errors.split()) if code > 1 else output
+
+
+def is_alive(pid: str) -> bool:
+    state = subprocess.run(["ps", "-o", "stat=", "-p", pid], capture_output=True, text=True, check=False).stdout
+    return state.strip()[:1] not in ("", "Z")
+
+
+@pytest.mark.parametrize("files", [SCRIPT, CHILD], ids=["script", "child"])
+def test_a_run_that_loses_a_worker_gives_the_same_bytes_as_a_local_one(
+    cluster: Cluster, tmp_path: Path, files: dict[str, str]
+) -> None:
+    write(tmp_path, files)
+    arguments = ["run", "--trials", "2000", "--format", "json"]
+    local = finish(start(tmp_path, *arguments))
+
+    run = start(tmp_path, *arguments, "--cluster", cluster.address)
+    victims: list[subprocess.Popen[bytes]] = []
+    wait_until(lambda: victims.extend(filter(None, [cluster.busy_worker()])) or victims or run.poll() is not None)
+    assert run.poll() is None, run.communicate()
+    victims[0].kill()
+    victims[0].wait()
+
+    assert finish(run) == local
+    assert json.loads(local)["trials"] == 4000
+
+
+def test_games_stay_warm_and_nothing_is_left_on_the_workers(cluster: Cluster, tmp_path: Path) -> None:
+    write(tmp_path, CHILD)
+    finish(start(tmp_path, "run", "--trials", "500", "--cluster", cluster.address))
+    games = cluster.starts.read_text().split()
+    assert len(games) == 2
+    assert not (tmp_path / "starts").exists(), "a game was played at home"
+    wait_until(lambda: not any(map(is_alive, games)))
+    living = [name for name, worker in cluster.workers.items() if worker.poll() is None]
+    wait_until(lambda: not any(path for name in living for path in (cluster.folder / name).rglob("fairweight-*")))
+
+
+def test_a_bundled_study_needs_no_files(cluster: Cluster, tmp_path: Path) -> None:
+    arguments = ["run", "expedition", "--trials", "20", "--format", "json"]
+    assert finish(start(tmp_path, *arguments, "--cluster", cluster.address)) == finish(start(tmp_path, *arguments))
+
+
+def test_a_crash_on_a_worker_is_the_same_fault_as_at_home(cluster: Cluster, tmp_path: Path) -> None:
+    write(tmp_path, CHILD)
+    arguments = ["run", "--set", "sides=0"]
+    message = finish(start(tmp_path, *arguments, "--cluster", cluster.address), code=4)
+    assert "no die for" in message
+    assert message == finish(start(tmp_path, *arguments), code=4)
+
+
+def test_a_program_that_only_this_machine_has_is_bad_input(cluster: Cluster, tmp_path: Path) -> None:
+    write(tmp_path, {"balance.toml": STUDY.format(game='command = ["local-sim"]'), ".bin/local-sim": "#!/bin/sh"})
+    (tmp_path / ".bin/local-sim").chmod(0o755)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PATH", str(tmp_path / ".bin"), prepend=os.pathsep)
+        message = finish(start(tmp_path, "run", "--cluster", cluster.address), code=2)
+    assert "`local-sim` is not installed" in message
+    assert "on every worker" in message
+
+
+def test_a_scheduler_out_of_reach_is_a_clear_error(tmp_path: Path) -> None:
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))  # ours, and not listening
+        address = f"tcp://127.0.0.1:{held.getsockname()[1]}"
+        message = finish(start(tmp_path, "check", "expedition", "--cluster", address), code=2)
+    assert f"cannot reach a Dask scheduler at {address}" in message
+
+
+def test_a_python_without_dask_is_a_clear_error(cluster: Cluster, tmp_path: Path) -> None:
+    run = start(tmp_path, "check", "expedition", "--cluster", cluster.address, python="false")
+    assert "pip install distributed" in finish(run, code=2)
