@@ -6,7 +6,7 @@ use super::Context;
 use crate::error::Result;
 use crate::play;
 use crate::session::Session;
-use crate::study::{Choice, MAX_TRIALS, Origin, Override, Study};
+use crate::study::{Choice, Key, MAX_TRIALS, Origin, Override, Study};
 
 const MAX_JOBS: u64 = 1_024;
 
@@ -50,6 +50,20 @@ pub struct StudyFlags {
     /// Play on a Dask cluster: its scheduler's address, as in tcp://HOST:8786
     #[arg(long, value_name = "ADDRESS")]
     pub cluster: Option<String>,
+}
+
+#[derive(Debug, Clone, clap::Args)]
+pub struct EachFlag {
+    /// Group by these axes, columns or result fields; '' pools everything
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    each: Option<Vec<String>>,
+}
+
+impl EachFlag {
+    pub fn keys(&self) -> Option<Vec<Key>> {
+        let names = self.each.as_ref()?.iter().filter(|name| !name.trim().is_empty());
+        Some(names.map(|name| Key::from_flag("--each", name)).collect())
+    }
 }
 
 fn trial_count() -> RangedU64ValueParser {

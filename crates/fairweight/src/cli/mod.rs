@@ -1,6 +1,7 @@
 //! The command line: parses it, runs one command, and prints. Nothing else prints.
 
 mod check;
+mod compare;
 mod console;
 mod dice;
 mod flags;
@@ -42,6 +43,7 @@ enum Command {
     Trace(trace::Args),
     Table(table::Args),
     Dice(dice::Args),
+    Compare(compare::Args),
     Init(init::Args),
     Serve(serve::Args),
 }
@@ -107,6 +109,7 @@ fn dispatch(command: Command, context: &mut Context<'_>) -> Result<Exit> {
         Command::Trace(args) => trace::run(&args, context),
         Command::Table(args) => table::run(&args, context),
         Command::Dice(args) => dice::run(&args, context),
+        Command::Compare(args) => compare::run(&args, context),
         Command::Init(args) => init::run(&args, context),
         Command::Serve(args) => serve::run(&args, context),
     }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::flags::StudyArgs;
+use super::flags::{EachFlag, StudyArgs};
 use super::output::{OutputFile, OutputFlags};
 use super::{Context, Exit};
 use crate::analysis::run::{self, Measured};
@@ -16,9 +16,8 @@ use crate::study::Key;
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Example:\n  fairweight run expedition --each tier --trials 5000")]
 pub struct Args {
-    /// Group by these axes, columns or result fields; '' pools everything
-    #[arg(long, value_name = "A,B", value_delimiter = ',')]
-    each: Option<Vec<String>>,
+    #[command(flatten)]
+    each: EachFlag,
     /// Write a CSV row for each trial, with its seed
     #[arg(long, value_name = "FILE")]
     dump: Option<PathBuf>,
@@ -31,10 +30,7 @@ pub struct Args {
 pub fn run(args: &Args, context: &mut Context<'_>) -> Result<Exit> {
     let output = args.output.open()?;
     let session = args.study.open(context)?;
-    let keys = |names: &Vec<String>| {
-        names.iter().filter(|name| !name.trim().is_empty()).map(|name| Key::from_flag("--each", name)).collect()
-    };
-    let each: Option<Vec<Key>> = args.each.as_ref().map(keys);
+    let each = args.each.keys();
     let measured = match &args.dump {
         Some(path) => run_and_dump(&session, each.as_deref(), path)?,
         None => run::run(&session, each.as_deref(), None)?,

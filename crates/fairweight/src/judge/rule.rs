@@ -170,7 +170,7 @@ fn trend(row: &mut Row, entries: &[Entry<'_>], rising: bool, tolerance: Option<f
     let all = estimates(entries);
     let wrong_way = |pair: &[Estimate]| {
         let (more, less) = if rising { (pair[0], pair[1]) } else { (pair[1], pair[0]) };
-        Estimate { value: more.value - less.value, low: more.low - less.high, high: more.high - less.low }
+        more.minus(less)
     };
     let steps: Vec<Estimate> = all.windows(2).map(wrong_way).collect();
     let sizes: Vec<f64> = all.iter().map(|each| each.value.abs()).filter(|size| !size.is_nan()).collect();

@@ -1,11 +1,13 @@
 //! One measure in one group, pooled over the group's cells.
 
+use std::sync::Arc;
+
 use fairweight_core::value::Value;
 use indexmap::IndexMap;
 
 use super::probe::Probe;
-use super::tally::Accumulator;
-use crate::stats::{Evidence, Histogram, Interval, Looks, Moments};
+use super::tally::{Accumulator, Sums};
+use crate::stats::{self, Evidence, Histogram, Interval, Looks, Pulls};
 use crate::study::Summary;
 
 /// A number with its interval. An end that the data cannot bound is infinite.
@@ -16,37 +18,47 @@ pub struct Estimate {
     pub high: f64,
 }
 
+impl Estimate {
+    /// This minus `other`, with an interval that holds whenever both of theirs do.
+    #[must_use]
+    pub fn minus(self, other: Self) -> Self {
+        Self { value: self.value - other.value, low: self.low - other.high, high: self.high - other.low }
+    }
+
+    pub fn excludes_zero(&self) -> bool {
+        self.low > 0.0 || self.high < 0.0
+    }
+}
+
 #[derive(Debug, Clone)]
-pub struct Reading<'a> {
+pub struct Reading {
     /// For `shares`, the value whose share this is.
     pub share_of: Option<Value>,
     /// The seeds that gave it a value.
     pub trials: u64,
-    source: Source<'a>,
+    source: Source,
 }
 
 #[derive(Debug, Clone)]
-enum Source<'a> {
-    Sums(Option<Evidence>),
-    Quantile { cells: Vec<&'a Histogram>, level: f64, seeds: f64 },
+enum Source {
+    Sums(Option<Evidence>, Pulls),
+    Quantile { cells: Vec<Arc<Histogram>>, level: f64, seeds: f64 },
 }
 
-impl<'a> Reading<'a> {
+impl Reading {
     pub(super) fn empty() -> Self {
-        Self { share_of: None, trials: 0, source: Source::Sums(None) }
+        Self { share_of: None, trials: 0, source: Source::Sums(None, Pulls::default()) }
     }
 
     /// One reading; for `shares`, one for each value.
-    pub(super) fn pool(probe: &Probe, cells: &[&'a Accumulator]) -> Vec<Self> {
-        let trials = cells.iter().map(|cell| cell.moments.count()).sum();
-        let sums = |moments: &dyn Fn(&Accumulator) -> Moments| {
-            let evidence: Vec<Evidence> = cells.iter().filter_map(|cell| moments(cell).evidence(probe.shape)).collect();
-            Source::Sums(Evidence::pool(&evidence))
-        };
+    pub(super) fn pool(probe: &Probe, cells: &[&Accumulator]) -> Vec<Self> {
+        let trials = cells.iter().map(|cell| cell.sums.moments.count()).sum();
+        let pooled =
+            |evidence: Vec<Option<Evidence>>| Evidence::pool(&evidence.into_iter().flatten().collect::<Vec<_>>());
         match probe.summary {
             Summary::Quantile(level) => {
-                let fewest = cells.iter().map(|cell| cell.moments.least_worth()).fold(f64::INFINITY, f64::min);
-                let histograms = cells.iter().map(|cell| &cell.histogram).collect();
+                let fewest = cells.iter().map(|cell| cell.sums.moments.least_worth()).fold(f64::INFINITY, f64::min);
+                let histograms = cells.iter().map(|cell| cell.histogram.clone()).collect();
                 let source = Source::Quantile { cells: histograms, level, seeds: fewest * cells.len() as f64 };
                 vec![Self { share_of: None, trials, source }]
             }
@@ -54,22 +66,40 @@ impl<'a> Reading<'a> {
                 let mut values: IndexMap<_, _> =
                     cells.iter().flat_map(|cell| &cell.shares).map(|(bytes, (value, _))| (bytes, value)).collect();
                 values.sort_by(|a_bytes, a, b_bytes, b| a.sort_order(b).then(a_bytes.cmp(b_bytes)));
-                let absent = Moments::default();
+                let absent = Sums::default();
                 let share = |(bytes, value): (&Vec<u8>, &Value)| {
-                    let source =
-                        sums(&|cell| cell.shares.get(bytes).map_or(&absent, |(_, part)| part).share_of(&cell.moments));
-                    Self { share_of: Some(value.clone()), trials, source }
+                    let parts = || {
+                        cells.iter().map(|cell| (cell.shares.get(bytes).map_or(&absent, |(_, part)| part), &cell.sums))
+                    };
+                    let evidence =
+                        parts().map(|(part, whole)| part.moments.share_of(&whole.moments).evidence(probe.shape));
+                    let pulls = Pulls::of(parts().map(|(part, whole)| (&part.blocks, &whole.blocks)));
+                    Self {
+                        share_of: Some(value.clone()),
+                        trials,
+                        source: Source::Sums(pooled(evidence.collect()), pulls),
+                    }
                 };
                 values.into_iter().map(share).collect()
             }
-            _ => vec![Self { share_of: None, trials, source: sums(&|cell| cell.moments.clone()) }],
+            _ => {
+                let evidence = pooled(cells.iter().map(|cell| cell.sums.moments.evidence(probe.shape)).collect());
+                let pulls = Pulls::of(cells.iter().map(|cell| (&cell.sums.blocks, &cell.sums.blocks)));
+                vec![Self { share_of: None, trials, source: Source::Sums(evidence, pulls) }]
+            }
         }
+    }
+
+    /// From the share of one value, that of another which the same trials never gave.
+    pub fn share_of_unseen(&self, value: &Value) -> Self {
+        let source = Source::Sums(self.evidence().map(Evidence::never_seen), Pulls::default());
+        Self { share_of: Some(value.clone()), trials: self.trials, source }
     }
 
     /// The sums behind it, unless it is a quantile or has no data.
     pub fn evidence(&self) -> Option<Evidence> {
         match self.source {
-            Source::Sums(evidence) => evidence,
+            Source::Sums(evidence, _) => evidence,
             Source::Quantile { .. } => None,
         }
     }
@@ -82,23 +112,33 @@ impl<'a> Reading<'a> {
     /// The estimate as it would be if `factor` times the trials showed the same picture.
     pub fn projected(&self, alpha: f64, looks: Looks, factor: f64) -> Option<Estimate> {
         let (value, Interval { low, high }) = match &self.source {
-            Source::Sums(evidence) => {
+            Source::Sums(evidence, _) => {
                 evidence.map(|evidence| (evidence.estimate, evidence.scaled(factor).interval(alpha, looks)))?
             }
-            Source::Quantile { cells, level, seeds } => {
-                Histogram::quantile(cells, *level, seeds * factor, alpha, looks)
-            }
+            Source::Quantile { cells, level, seeds } => Histogram::quantile(
+                &cells.iter().map(AsRef::as_ref).collect::<Vec<_>>(),
+                *level,
+                seeds * factor,
+                alpha,
+                looks,
+            ),
         };
         Some(Estimate { value, low, high })
+    }
+
+    /// `after` minus this, where both come from samples made for pairing. Quantiles are not paired, so theirs is wider.
+    pub fn change_to(&self, after: &Self, alpha: f64) -> Option<Estimate> {
+        let (Source::Sums(Some(first), first_pulls), Source::Sums(Some(second), second_pulls)) =
+            (&self.source, &after.source)
+        else {
+            return Some(after.estimate(alpha / 2.0, Looks::One)?.minus(self.estimate(alpha / 2.0, Looks::One)?));
+        };
+        let Interval { low, high } = stats::difference((first, first_pulls), (second, second_pulls), alpha);
+        Some(Estimate { value: second.estimate - first.estimate, low, high })
     }
 
     /// False for a mean with no range whose samples are all equal, or that hangs on a few.
     pub fn is_steady(&self) -> bool {
         self.evidence().is_none_or(|evidence| evidence.is_steady())
-    }
-
-    /// Whether a quantile met too many different values to keep them exactly.
-    pub fn is_rounded(&self) -> bool {
-        matches!(&self.source, Source::Quantile { cells, .. } if cells.iter().any(|cell| cell.is_rounded()))
     }
 }

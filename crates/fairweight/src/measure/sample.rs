@@ -25,7 +25,7 @@ pub struct Group<'a> {
     /// Its value for each of the question's keys. Those from results are absent if no trial gave one.
     pub keys: Map,
     pub cells: &'a [usize],
-    pub reading: Reading<'a>,
+    pub reading: Reading,
     /// For a `never`, the first game that broke it, and its cell.
     pub witness: Option<(Witness, usize)>,
 }
@@ -33,6 +33,13 @@ pub struct Group<'a> {
 impl Sample {
     pub fn new(plan: Plan, first_index: u64) -> Self {
         Self { tallies: vec![Tally::default(); plan.observers.len()], plan, first_index }
+    }
+
+    /// A sample whose readings can be paired, seed by seed, with those of another.
+    pub fn for_pairing(plan: Plan) -> Self {
+        let mut sample = Self::new(plan, 0);
+        sample.tallies.iter_mut().for_each(|tally| tally.for_pairing = true);
+        sample
     }
 
     /// Plays each of these cells until it has that many trials. After an error the sample is spent.

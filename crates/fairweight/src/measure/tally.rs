@@ -1,5 +1,7 @@
 //! Everything that is kept of one cell's trials. Its size does not grow with their number.
 
+use std::sync::Arc;
+
 use fairweight_core::value::Value;
 use indexmap::IndexMap;
 
@@ -7,7 +9,7 @@ use super::Batch;
 use super::probe::{Keys, Observations, Probe, Unit};
 use crate::error::InputError;
 use crate::play::{Played, Slot};
-use crate::stats::{Histogram, Moments};
+use crate::stats::{BlockSums, Histogram, Moments};
 use crate::study::Summary;
 
 /// The most groups that a result's fields may split one cell into, and the most values in `shares`.
@@ -25,6 +27,8 @@ pub struct Witness {
 pub struct Tally {
     /// Seeds played.
     pub trials: u64,
+    /// Whether it also keeps what a paired difference needs.
+    pub(super) for_pairing: bool,
     pub(super) probes: Vec<ProbeTally>,
     pub(super) unseen: Vec<Slot>,
     pub(super) only_result: Option<Value>,
@@ -43,10 +47,16 @@ pub(super) struct ProbeTally {
 #[derive(Debug, Clone, Default)]
 pub(super) struct Accumulator {
     pub keys: Vec<Value>,
-    pub moments: Moments,
-    pub histogram: Histogram,
-    pub shares: IndexMap<Vec<u8>, (Value, Moments)>,
+    pub sums: Sums,
+    pub histogram: Arc<Histogram>,
+    pub shares: IndexMap<Vec<u8>, (Value, Sums)>,
     pub witness: Option<Witness>,
+}
+
+#[derive(Debug, Clone, Default)]
+pub(super) struct Sums {
+    pub moments: Moments,
+    pub blocks: BlockSums,
 }
 
 impl Tally {
@@ -62,7 +72,7 @@ impl Tally {
         self.first_unfinished = self.first_unfinished.or(batch.unfinished.iter().min().copied());
         self.results.append(&mut batch.results);
         for ((probe, tally), seen) in probes.iter().zip(&mut self.probes).zip(&batch.observations) {
-            tally.absorb(probe, seen, &batch);
+            tally.absorb(probe, seen, &batch, self.for_pairing);
             if tally.groups.len() > MAX_DISTINCT || tally.groups.values().any(|group| group.shares.len() > MAX_DISTINCT)
             {
                 let cause = format!("this meets too many different values: the limit is {MAX_DISTINCT}");
@@ -75,24 +85,33 @@ impl Tally {
 }
 
 impl ProbeTally {
-    fn absorb(&mut self, probe: &Probe, seen: &Observations, batch: &Batch) {
+    fn absorb(&mut self, probe: &Probe, seen: &Observations, batch: &Batch, for_pairing: bool) {
         self.left_out += seen.left_out;
         let mut positions = vec![None; seen.groups.known.len().max(1)];
         for units in seen.units.chunk_by(|a, b| (a.trial, a.group) == (b.trial, b.group)) {
             let group = units[0].group as usize;
             let position = *positions[group].get_or_insert_with(|| self.position(&seen.groups, group));
             let accumulator = &mut self.groups[position];
+            let index = batch.first_index + u64::from(units[0].trial);
+            let paired_at = for_pairing.then_some(index);
             match probe.summary {
                 Summary::Rate | Summary::Mean | Summary::Ratio => {
                     let (x, y) = units.iter().fold((0.0, 0.0), |(x, y), unit| (x + unit.x, y + unit.y));
-                    accumulator.moments.push(x, y);
+                    accumulator.sums.push(x, y, paired_at);
                 }
                 Summary::Quantile(_) => {
-                    accumulator.moments.push(0.0, units.len() as f64);
-                    units.iter().for_each(|unit| accumulator.histogram.add(unit.x));
+                    accumulator.sums.push(0.0, units.len() as f64, None);
+                    let histogram = Arc::make_mut(&mut accumulator.histogram);
+                    units.iter().for_each(|unit| histogram.add(unit.x));
                 }
-                Summary::Shares => accumulator.add_shares(units, &seen.values),
-                Summary::Ever => accumulator.add_ever(units, batch),
+                Summary::Shares => accumulator.add_shares(units, &seen.values, paired_at),
+                Summary::Ever => {
+                    let hit = units.iter().find(|unit| unit.x != 0.0);
+                    accumulator.sums.push(f64::from(u8::from(hit.is_some())), 1.0, paired_at);
+                    let seed = batch.seeds[usize::from(units[0].trial)];
+                    accumulator.witness =
+                        accumulator.witness.or(hit.map(|unit| Witness { index, order: unit.order.into(), seed }));
+                }
             }
         }
     }
@@ -107,17 +126,28 @@ impl ProbeTally {
     }
 }
 
+impl Sums {
+    /// `paired_at` is the seed's index, where the sample is to be paired with another.
+    #[inline]
+    fn push(&mut self, x: f64, y: f64, paired_at: Option<u64>) {
+        self.moments.push(x, y);
+        if let Some(index) = paired_at {
+            self.blocks.add(index, x, y);
+        }
+    }
+}
+
 impl Accumulator {
-    fn add_shares(&mut self, units: &[Unit], values: &Keys) {
+    fn add_shares(&mut self, units: &[Unit], values: &Keys, paired_at: Option<u64>) {
         let rows = units.len() as f64;
-        self.moments.push(0.0, rows);
+        self.sums.push(0.0, rows, paired_at);
         let mut add = |value: f64, count: usize| {
             let Some((bytes, value)) = values.known.get_index(value as usize) else { return };
             let among_the_first = self.shares.keys().take(8).position(|known| known == bytes);
             let position = among_the_first.or_else(|| self.shares.get_index_of(bytes));
             let position = position
-                .unwrap_or_else(|| self.shares.insert_full(bytes.clone(), (value[0].clone(), Moments::default())).0);
-            self.shares[position].1.push(count as f64, rows);
+                .unwrap_or_else(|| self.shares.insert_full(bytes.clone(), (value[0].clone(), Sums::default())).0);
+            self.shares[position].1.push(count as f64, rows, paired_at);
         };
         if let [unit] = units {
             return add(unit.x, 1);
@@ -125,15 +155,5 @@ impl Accumulator {
         let mut sorted: Vec<f64> = units.iter().map(|unit| unit.x).collect();
         sorted.sort_by(f64::total_cmp);
         sorted.chunk_by(|a, b| a == b).for_each(|run| add(run[0], run.len()));
-    }
-
-    fn add_ever(&mut self, units: &[Unit], batch: &Batch) {
-        let hit = units.iter().find(|unit| unit.x != 0.0);
-        self.moments.push(f64::from(u8::from(hit.is_some())), 1.0);
-        self.witness = self.witness.or(hit.map(|unit| Witness {
-            index: batch.first_index + u64::from(unit.trial),
-            order: unit.order.into(),
-            seed: batch.seeds[usize::from(unit.trial)],
-        }));
     }
 }

@@ -72,6 +72,12 @@ impl Evidence {
         Self { n: self.n * factor, ..self }
     }
 
+    /// A rate of zero, from the same seeds.
+    #[must_use]
+    pub fn never_seen(self) -> Self {
+        Self { estimate: 0.0, variance: 0.0, between: 0.0, reach: [0.0; 2], ..self }
+    }
+
     /// False for a mean with no known range whose samples are all equal, or that hangs on a few of them.
     pub fn is_steady(&self) -> bool {
         let reach = self.reach[0].max(self.reach[1]);

@@ -8,12 +8,14 @@ mod binomial;
 mod evidence;
 mod histogram;
 mod moments;
+mod paired;
 mod solve;
 mod student;
 
 pub use evidence::{Evidence, Interval, Looks, Shape};
 pub use histogram::{Histogram, ROUNDING_ERROR};
 pub use moments::Moments;
+pub use paired::{BlockSums, Pulls, difference};
 pub use student::t_quantile;
 
 #[cfg(test)]

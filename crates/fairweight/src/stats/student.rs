@@ -7,8 +7,8 @@ use super::solve::boundary;
 
 /// The `t` that is exceeded, in either direction, with a chance of `alpha`.
 pub fn t_quantile(alpha: f64, degrees: f64) -> f64 {
-    if degrees >= 200.0 && alpha > 1e-12 {
-        // Fisher's expansion about the normal: here its next term is a few millionths at most.
+    if degrees >= 100.0 && alpha > 1e-12 {
+        // Fisher's expansion about the normal: here its next term is under a thousandth of the whole.
         let z = std::f64::consts::SQRT_2 * (1.0 - alpha).inv_error();
         let z2 = z * z;
         return z

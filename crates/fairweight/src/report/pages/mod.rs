@@ -1,6 +1,7 @@
 //! What each command shows.
 
 pub mod check;
+pub mod compare;
 pub mod dice;
 pub mod groups;
 pub mod run;
