@@ -4,9 +4,9 @@ mod programs;
 
 use std::sync::Arc;
 
-use fairweight_games::{StudyFiles, expedition, healing};
+use fairweight_games::{StudyFiles, deepfall, expedition, healing};
 
-use crate::play::{CompiledGame, RustGame};
+use crate::play::{CompiledGame, RustGame, RustTurnGame};
 
 #[derive(Debug)]
 pub struct BundledGame {
@@ -25,6 +25,11 @@ pub static GAMES: &[BundledGame] = &[
         name: "healing",
         study: healing::STUDY,
         backend: || Arc::new(RustGame::<healing::Healing>::default()),
+    },
+    BundledGame {
+        name: "deepfall",
+        study: deepfall::STUDY,
+        backend: || Arc::new(RustTurnGame::<deepfall::Deepfall>::default()),
     },
 ];
 
