@@ -1,5 +1,6 @@
 //! Drives the real program, as a user would. One binary, so that it is linked once.
 
+mod deepfall;
 mod dice;
 mod expedition;
 mod formats;
@@ -11,3 +12,5 @@ mod rust_games;
 mod starters;
 mod support;
 mod table;
+mod turn_toys;
+mod turns;
