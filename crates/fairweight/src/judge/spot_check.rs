@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crate::error::{Fault, Result};
-use crate::play::{Arm, PlayError, Played};
+use crate::play::{Arm, PlayError, Played, difference};
 use crate::session::Session;
 
 /// A game this quick replays enough seeds to expose even a lone coin flip.
@@ -32,17 +32,12 @@ fn replay(session: &Session, arm: &Arc<Arm>, first: &[Played]) -> Result<()> {
     let seeds = first.iter().rev().filter(|game| game.order == 0).map(|game| game.seed).collect();
     let again = session.engine()?.results(arm, seeds)?;
     let again = again.chunks(arm.orders()).rev().flatten();
-    let Some((once, twice)) = first.iter().zip(again).find(|(once, twice)| once != twice) else { return Ok(()) };
-    let names = once.result.child_names().into_iter().chain(twice.result.child_names());
-    let field = names.into_iter().find(|name| once.result.child(name) != twice.result.child(name)).unwrap_or_default();
-    let show = |game: &Played| game.result.child(&field).map_or_else(|| "absent".to_owned(), |value| value.describe());
+    let found =
+        first.iter().zip(again).find_map(|(once, twice)| Some((once, difference(&once.result, &twice.result)?)));
+    let Some((once, seen)) = found else { return Ok(()) };
     let fault = Fault {
         seed: Some(once.seed),
-        cause: format!(
-            "the game ignores its seed: the same seed gave two different results (`{field}` was {}, and then {})",
-            show(once),
-            show(twice)
-        ),
+        cause: format!("the game ignores its seed: the same seed gave two different results ({seen})"),
         mend: "draw every random number from the trial's seed, and keep no state or clock time between trials; \
                `fairweight doctor` tells more"
             .to_owned(),

@@ -3,6 +3,7 @@
 mod arm;
 mod backend;
 mod cluster;
+mod difference;
 mod engine;
 pub mod interrupt;
 mod luau;
@@ -20,6 +21,8 @@ pub use arm::Arm;
 pub use backend::{Backend, Pacing, PlayError, Setup, Worker};
 pub use cluster::Cluster;
 pub use engine::{Engine, Job, Lane, Progress, STACK_BYTES, Task};
+pub use difference::difference;
+pub use engine::{Engine, Job, Lane, Progress, Task};
 pub use luau::Luau;
 pub use open::{CompiledGame, open};
 pub use process::{Process, Server};

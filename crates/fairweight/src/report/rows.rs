@@ -4,6 +4,7 @@ use fairweight_core::value::{Map, Value};
 use serde_json::json;
 
 use super::page::{self, Figure, IntervalRow, Unit};
+use crate::error::Replay;
 use crate::judge::{Band, Kind, Row};
 use crate::measure::Estimate;
 use crate::verdict::Verdict;
@@ -41,6 +42,12 @@ pub fn put_estimate(object: &mut Object, estimate: Option<Estimate>) {
     put(object, "high", estimate.map(|estimate| estimate.high));
 }
 
+/// The `cell` and `seats` that a seed was played in.
+pub fn put_cell(object: &mut Object, replay: &Replay) {
+    put(object, "cell", replay.cell.iter().map(|(axis, value)| (axis.as_str().into(), value.clone())).collect::<Map>());
+    put_some(object, "seats", Some(&replay.seats).filter(|seats| !seats.is_empty()));
+}
+
 pub fn row_data(row: &Row) -> Object {
     let mut data = Object::new();
     put_some(&mut data, "target", row.target.as_ref().map(|(_, name)| name));
@@ -60,12 +67,7 @@ pub fn row_data(row: &Row) -> Object {
     put_some(&mut data, "more_trials", row.more_trials);
     if let Some(breach) = &row.breach {
         put(&mut data, "seed", breach.seed);
-        put(
-            &mut data,
-            "cell",
-            breach.replay.cell.iter().map(|(axis, value)| (axis.as_str().into(), value.clone())).collect::<Map>(),
-        );
-        put_some(&mut data, "seats", Some(&breach.replay.seats).filter(|seats| !seats.is_empty()));
+        put_cell(&mut data, &breach.replay);
     }
     let compared = row.compared.iter().map(|compared| {
         let mut data = Object::new();

@@ -5,7 +5,7 @@ use fairweight_core::value::{Map, Value};
 use crate::analysis::trace::Story;
 use crate::report::Report;
 use crate::report::page::{Block, Entry, Page, Table};
-use crate::report::rows::{counted, envelope, put, put_some};
+use crate::report::rows::{counted, envelope, put, put_cell, put_some};
 
 pub struct TraceReport<'a> {
     pub title: &'a str,
@@ -18,12 +18,7 @@ impl Report for TraceReport<'_> {
         let mut data = envelope("trace", None, 1, warnings);
         put(&mut data, "seed", seed);
         put_some(&mut data, "scenario", replay.scenario.as_ref());
-        put(
-            &mut data,
-            "cell",
-            replay.cell.iter().map(|(axis, value)| (axis.as_str().into(), value.clone())).collect::<Map>(),
-        );
-        put_some(&mut data, "seats", Some(&replay.seats).filter(|seats| !seats.is_empty()));
+        put_cell(&mut data, replay);
         put(&mut data, "trace", &traced.events);
         put(&mut data, "result", traced.result.as_ref().ok());
         data.into()
