@@ -1,6 +1,7 @@
 //! The one place that knows the bundled games and starters by name.
 
 mod programs;
+mod scripts;
 
 use std::sync::Arc;
 
@@ -41,6 +42,8 @@ pub struct Starter {
 }
 
 pub static STARTERS: &[Starter] = &[
+    Starter { name: "luau", files: scripts::luau },
+    Starter { name: "luau-turns", files: scripts::luau_turns },
     Starter { name: "python", files: programs::python },
     Starter { name: "node", files: programs::node },
     Starter { name: "rust", files: programs::rust },

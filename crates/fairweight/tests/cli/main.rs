@@ -10,6 +10,8 @@ mod program_faults;
 mod programs;
 mod rust_games;
 mod starters;
+mod luau;
+mod luau_turns;
 mod support;
 mod table;
 mod turn_toys;
