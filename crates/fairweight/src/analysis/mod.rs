@@ -1,6 +1,7 @@
 //! What each command works out, as plain data.
 
 pub mod compare;
+pub mod doctor;
 pub mod run;
 mod snapshot;
 pub mod table;

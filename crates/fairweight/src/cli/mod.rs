@@ -4,6 +4,7 @@ mod check;
 mod compare;
 mod console;
 mod dice;
+mod doctor;
 mod flags;
 mod init;
 mod output;
@@ -44,6 +45,7 @@ enum Command {
     Table(table::Args),
     Dice(dice::Args),
     Compare(compare::Args),
+    Doctor(doctor::Args),
     Init(init::Args),
     Serve(serve::Args),
 }
@@ -110,6 +112,7 @@ fn dispatch(command: Command, context: &mut Context<'_>) -> Result<Exit> {
         Command::Table(args) => table::run(&args, context),
         Command::Dice(args) => dice::run(&args, context),
         Command::Compare(args) => compare::run(&args, context),
+        Command::Doctor(args) => doctor::run(&args, context),
         Command::Init(args) => init::run(&args, context),
         Command::Serve(args) => serve::run(&args, context),
     }

@@ -3,6 +3,7 @@
 mod deepfall;
 mod dice;
 mod expedition;
+mod doctor;
 mod formats;
 mod golden_traces;
 mod healing;

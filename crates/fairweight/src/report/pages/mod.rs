@@ -3,6 +3,7 @@
 pub mod check;
 pub mod compare;
 pub mod dice;
+pub mod doctor;
 pub mod groups;
 pub mod run;
 pub mod table;

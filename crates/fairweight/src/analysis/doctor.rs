@@ -1,0 +1,271 @@
+//! Is this game fit to be measured? Plays a sample of its trials in several ways, and compares.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use fairweight_core::value::Value;
+
+use crate::error::{Replay, Result};
+use crate::play::{Arm, Engine, Job, Lane, Played, Record, Task, difference};
+use crate::session::Session;
+use crate::verdict::Verdict;
+
+/// How many games the sample holds, unless `--trials` says otherwise.
+const SAMPLE_GAMES: usize = 200;
+const MOST_CELLS_OF_A_SCENARIO: usize = 25;
+/// The sample's results are all kept in memory.
+pub const MOST_SAMPLE_GAMES: u64 = 200_000;
+/// An order that is drawn anew for each process can come out the same twice by luck.
+const FRESH_STARTS: usize = 3;
+/// One game in this many is traced.
+const TRACE_EVERY: usize = 4;
+/// How many times more games are played before a game that has not yet varied is said never to.
+const PATIENCE: u64 = 10;
+const LEAST_TIME_TIMED: Duration = Duration::from_millis(200);
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Test {
+    Repeat,
+    Order,
+    FreshStart,
+    Variety,
+    Types,
+    Tracing,
+}
+
+/// What was wrong, and a trial that shows it.
+#[derive(Debug, Clone)]
+pub struct Symptom {
+    pub seen: String,
+    pub seed: u32,
+    pub replay: Replay,
+}
+
+#[derive(Debug, Clone)]
+pub struct Finding {
+    pub test: Test,
+    /// Undecided if another failure hides the answer.
+    pub verdict: Verdict,
+    pub symptom: Option<Symptom>,
+}
+
+impl Finding {
+    fn of(test: Test, symptom: Option<Symptom>) -> Self {
+        Self { test, verdict: if symptom.is_some() { Verdict::Fail } else { Verdict::Pass }, symptom }
+    }
+
+    /// A failure that one of `others` would cause anyway says nothing of its own.
+    fn unless_explained_by(self, others: &[&Self]) -> Self {
+        let explained = self.verdict == Verdict::Fail && others.iter().any(|other| other.verdict == Verdict::Fail);
+        if explained { Self { verdict: Verdict::Undecided, symptom: None, ..self } } else { self }
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Diagnosis {
+    pub findings: Vec<Finding>,
+    /// The size of the sample, not counting replays.
+    pub games: u64,
+    pub cells: usize,
+    /// On one thread. It differs from run to run.
+    pub games_a_second: f64,
+    pub warnings: Vec<String>,
+}
+
+impl Diagnosis {
+    pub fn verdict(&self) -> Verdict {
+        self.findings.iter().map(|finding| finding.verdict).max().unwrap_or(Verdict::Pass)
+    }
+
+    pub fn fails(&self, test: Test) -> bool {
+        self.findings.iter().any(|finding| finding.test == test && finding.verdict == Verdict::Fail)
+    }
+}
+
+/// One cell's part of the sample, as it was first played.
+struct Sample {
+    arm: Arc<Arm>,
+    seeds: Vec<u32>,
+    games: Vec<Played>,
+}
+
+impl Sample {
+    fn symptom(&self, game: &Played, seen: String) -> Symptom {
+        Symptom { seen, seed: game.seed, replay: self.arm.replay(game.order) }
+    }
+
+    /// The first game that `again`, in the same order, does not match.
+    fn mismatch<'a>(&self, again: impl IntoIterator<Item = &'a Played>) -> Option<Symptom> {
+        let mut pairs = self.games.iter().zip(again);
+        pairs.find_map(|(once, twice)| Some(self.symptom(once, difference(&once.result, &twice.result)?)))
+    }
+}
+
+/// The session must have one lane, so that "the trial before" means something. `trials` is seeds a cell.
+pub fn examine(session: &Session, trials: Option<u64>) -> Result<Diagnosis> {
+    let engine = session.engine()?;
+    let samples = take_samples(session, trials)?;
+    let started = Instant::now();
+    let repeat = Finding::of(Test::Repeat, replay(engine, &samples)?);
+    let replay_time = started.elapsed();
+    let tracing = Finding::of(Test::Tracing, replay_traced(engine, &samples)?);
+    let variety = Finding::of(Test::Variety, sameness(engine, &samples)?);
+    let order = Finding::of(Test::Order, replay_backwards(engine, &samples)?);
+    let fresh = Finding::of(Test::FreshStart, replay_afresh(engine, &samples)?);
+    let order = order.unless_explained_by(&[&fresh]);
+    let tracing = tracing.unless_explained_by(&[&repeat, &order]);
+    let findings = vec![repeat, order, fresh, variety, Finding::of(Test::Types, changed_type(&samples)), tracing];
+    let (games, warnings) = (samples.iter().map(|sample| sample.games.len() as u64).sum(), session.warnings());
+    let games_a_second = speed(engine, &samples, games, replay_time)?;
+    Ok(Diagnosis { findings, games, cells: samples.len(), games_a_second, warnings })
+}
+
+fn take_samples(session: &Session, trials: Option<u64>) -> Result<Vec<Sample>> {
+    let all = session.chosen_arms(&[])?;
+    let scenarios = all.chunk_by(|a, b| a.cell.scenario == b.cell.scenario);
+    let arms: Vec<_> = scenarios.flat_map(|arms| spread_over(arms, MOST_CELLS_OF_A_SCENARIO)).collect();
+    let sample = |arm: &&Arc<Arm>| {
+        let games_a_seed = arms.len() * arm.orders();
+        let count = trials.unwrap_or(SAMPLE_GAMES.div_ceil(games_a_seed) as u64);
+        let seeds = arm.seeds_at(0..count.min(MOST_SAMPLE_GAMES / games_a_seed as u64).max(2));
+        Ok(Sample { games: session.engine()?.results(arm, seeds.clone())?, arm: Arc::clone(arm), seeds })
+    };
+    arms.iter().map(sample).collect()
+}
+
+/// At most `most` items, evenly spaced from the first to the last.
+fn spread_over<T>(items: &[T], most: usize) -> impl Iterator<Item = &T> {
+    let count = items.len().min(most);
+    (0..count).map(move |at| &items[at * (items.len() - 1) / (count - 1).max(1)])
+}
+
+/// The first symptom that `look` finds. Every sample is looked at, so that each test plays the same games.
+fn first<'a>(
+    samples: impl IntoIterator<Item = &'a Sample>,
+    look: impl FnMut(&Sample) -> Result<Option<Symptom>>,
+) -> Result<Option<Symptom>> {
+    let symptoms: Result<Vec<_>> = samples.into_iter().map(look).collect();
+    Ok(symptoms?.into_iter().flatten().next())
+}
+
+fn replay(engine: &Engine, samples: &[Sample]) -> Result<Option<Symptom>> {
+    first(samples, |sample| Ok(sample.mismatch(&engine.results(&sample.arm, sample.seeds.clone())?)))
+}
+
+/// The cells go backwards too, and in a new worker, which shows what a game keeps from the first cell that it met.
+fn replay_backwards(engine: &Engine, samples: &[Sample]) -> Result<Option<Symptom>> {
+    engine.restart_workers();
+    first(samples.iter().rev(), |sample| {
+        let again = engine.results(&sample.arm, sample.seeds.iter().rev().copied().collect())?;
+        Ok(sample.mismatch(again.chunks(sample.arm.orders()).rev().flatten()))
+    })
+}
+
+fn replay_afresh(engine: &Engine, samples: &[Sample]) -> Result<Option<Symptom>> {
+    for _ in 0..FRESH_STARTS {
+        engine.restart_workers();
+        if let Some(symptom) = replay(engine, samples)? {
+            return Ok(Some(symptom));
+        }
+    }
+    Ok(None)
+}
+
+fn replay_traced(engine: &Engine, samples: &[Sample]) -> Result<Option<Symptom>> {
+    first(samples, |sample| {
+        for game in sample.games.iter().step_by(TRACE_EVERY) {
+            let traced = engine.trace(&sample.arm, game.order, game.seed)?.result?;
+            if let Some(seen) = difference(&game.result, &traced) {
+                return Ok(Some(sample.symptom(game, seen)));
+            }
+        }
+        Ok(None)
+    })
+}
+
+/// A symptom if, in every cell, every seed gives the same result.
+fn sameness(engine: &Engine, samples: &[Sample]) -> Result<Option<Symptom>> {
+    let varies =
+        |sample: &Sample, games: &[Played]| games.iter().any(|game| game.result != sample.games[game.order].result);
+    if samples.iter().any(|sample| varies(sample, &sample.games)) {
+        return Ok(None);
+    }
+    let mut seeds_tried = 0;
+    for sample in samples {
+        let count = sample.seeds.len() as u64;
+        for round in 1..=PATIENCE {
+            if varies(sample, &engine.results(&sample.arm, sample.arm.seeds_at(round * count..(round + 1) * count))?) {
+                return Ok(None);
+            }
+        }
+        seeds_tried += (1 + PATIENCE) * count;
+    }
+    let seen = format!("{seeds_tried} seeds were played, and none changed the result");
+    Ok(samples.first().map(|sample| sample.symptom(&sample.games[0], seen)))
+}
+
+/// A field that holds one type in one trial of a scenario, and another type in another.
+fn changed_type(samples: &[Sample]) -> Option<Symptom> {
+    let mut first_seen = BTreeMap::new();
+    for (sample, game) in samples.iter().flat_map(|sample| sample.games.iter().map(move |game| (sample, game))) {
+        for (field, value) in fields(&game.result) {
+            let (earlier, seed) =
+                *first_seen.entry((sample.arm.cell.scenario, field.clone())).or_insert((value, game.seed));
+            let both_numbers = earlier.as_f64().is_some() && value.as_f64().is_some();
+            if !both_numbers && std::mem::discriminant(earlier) != std::mem::discriminant(value) {
+                let seen = format!("`{field}` was {}, but {} for seed {seed}", value.describe(), earlier.describe());
+                return Some(sample.symptom(game, seen));
+            }
+        }
+    }
+    None
+}
+
+/// Every field that is not empty, and those of child tables as `table.field`.
+fn fields(result: &Value) -> Vec<(String, &Value)> {
+    let mut found = Vec::new();
+    for (name, value) in result.as_map().into_iter().flatten().filter(|(_, value)| !value.is_null()) {
+        found.push((name.to_string(), value));
+        let in_rows = value.as_list().into_iter().flatten().flat_map(fields);
+        found.extend(in_rows.map(|(field, value)| (format!("{name}.{field}"), value)));
+    }
+    found
+}
+
+/// Games a second. A quick game is played for longer, and without the cost of keeping its results.
+fn speed(engine: &Engine, samples: &[Sample], mut games: u64, mut took: Duration) -> Result<f64> {
+    let (sample_games, mut scale) = (games, 1);
+    while took < LEAST_TIME_TIMED {
+        scale *= 4;
+        let task = |sample: &Sample| Task {
+            job: Arc::new(Discard(sample.arm.clone())),
+            indices: 0..scale * sample.seeds.len() as u64,
+            total: (),
+        };
+        let started = Instant::now();
+        engine.run(samples.iter().map(task).collect())?;
+        (games, took) = (scale * sample_games, started.elapsed());
+    }
+    Ok(games as f64 / took.as_secs_f64())
+}
+
+struct Discard(Arc<Arm>);
+
+impl Job for Discard {
+    type Batch = ();
+    type Total = ();
+
+    fn arm(&self) -> &Arc<Arm> {
+        &self.0
+    }
+
+    fn play(&self, lane: &mut Lane<'_>, indices: Range<u64>) -> Result<()> {
+        lane.play(&self.0, &self.0.seeds_at(indices), &mut Record::default(), |_, _, _| Ok(()))
+    }
+
+    fn absorb(&self, (): &mut (), (): ()) -> Result<()> {
+        Ok(())
+    }
+}

@@ -1,0 +1,36 @@
+//! `fairweight doctor`
+
+use super::flags::StudyArgs;
+use super::output::OutputFlags;
+use super::{Context, Exit};
+use crate::analysis::doctor::{MOST_SAMPLE_GAMES, examine};
+use crate::error::Result;
+use crate::report::number;
+use crate::report::pages::doctor::DoctorReport;
+
+/// Is this game fit to be measured? Replays its seeds in several ways, on one thread
+#[derive(Debug, clap::Args)]
+#[command(after_help = "It looks at about 200 trials in all, or at --trials for each cell.\n\n\
+                        Example:\n  fairweight doctor expedition")]
+pub struct Args {
+    #[command(flatten)]
+    study: StudyArgs,
+    #[command(flatten)]
+    output: OutputFlags,
+}
+
+pub fn run(args: &Args, context: &mut Context<'_>) -> Result<Exit> {
+    let output = args.output.open()?;
+    let mut study = args.study.clone();
+    study.flags.jobs = Some(1);
+    let session = study.open(context)?;
+    let mut diagnosis = examine(&session, study.flags.trials)?;
+    if study.flags.trials.is_some_and(|trials| trials * diagnosis.cells as u64 > diagnosis.games) {
+        let limit = number::count(MOST_SAMPLE_GAMES);
+        diagnosis
+            .warnings
+            .push(format!("fewer trials were played than --trials asks: the limit of `doctor` is {limit} in all"));
+    }
+    output.show(context, &DoctorReport { session: &session, diagnosis: &diagnosis })?;
+    Ok(diagnosis.verdict().into())
+}
