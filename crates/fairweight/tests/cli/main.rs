@@ -2,17 +2,17 @@
 
 mod deepfall;
 mod dice;
-mod expedition;
 mod doctor;
+mod expedition;
 mod formats;
 mod golden_traces;
 mod healing;
+mod luau;
+mod luau_turns;
 mod program_faults;
 mod programs;
 mod rust_games;
 mod starters;
-mod luau;
-mod luau_turns;
 mod support;
 mod table;
 mod turn_toys;
