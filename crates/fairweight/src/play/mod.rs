@@ -22,7 +22,6 @@ pub use backend::{Backend, Pacing, PlayError, Setup, Worker};
 pub use cluster::Cluster;
 pub use difference::difference;
 pub use engine::{Engine, Job, Lane, Progress, STACK_BYTES, Task};
-pub use engine::{Engine, Job, Lane, Progress, Task};
 pub use luau::Luau;
 pub use open::{CompiledGame, open};
 pub use process::{Process, Server};
