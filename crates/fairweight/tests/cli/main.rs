@@ -13,6 +13,7 @@ mod program_faults;
 mod programs;
 mod rust_games;
 mod starters;
+mod spreadsheets;
 mod support;
 mod table;
 mod turn_toys;
