@@ -45,6 +45,10 @@ fn syntax_mend(text: &str, at: usize, message: &str) -> &'static str {
         "keep one of the two; each target starts with [[target]], in double brackets"
     } else if line.contains(['“', '”', '‘', '’']) {
         "replace the curly quotes with straight ones: \""
+    } else if line.contains(['\u{a0}', '\u{202f}', '\u{200b}', '\u{feff}']) {
+        "this line holds a no-break or invisible space, as pasted text often does: type it again"
+    } else if !text.contains('\n') && text.contains('\r') {
+        "its lines end in CR alone: save it with LF or CRLF line ends"
     } else if line.contains('%') && !line.contains('"') {
         "put a percentage in quotes: \"70%\""
     } else if line.contains('\\') {

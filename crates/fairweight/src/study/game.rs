@@ -82,7 +82,7 @@ fn read_params_file(node: &Node, origin: &Origin) -> Checked<(String, Value)> {
             let lines_before = source.text.split_inclusive('\n').take(error.line().saturating_sub(1));
             let at = lines_before.map(str::len).sum::<usize>() + error.column().saturating_sub(1);
             let at = source.text.floor_char_boundary(at);
-            let mend = "JSON has no comments and no comma after a last item, and its names go in \"quotes\"";
+            let mend = "JSON has no comments, no NaN or Infinity, and no comma after a last item, and its names go in \"quotes\"";
             InputError::new(format!("this is not valid JSON: {error}"), mend)
                 .at(&Place { source: source.clone(), span: at..at })
         })?

@@ -150,3 +150,10 @@ fn an_ambiguous_number_stops_the_run_until_the_study_settles_it() {
         folder.run("check").exits(code);
     }
 }
+
+#[test]
+fn a_study_broken_by_what_cannot_be_seen_is_told_so() {
+    for (study, cause) in [("seed\u{a0}= 1\n", "no-break"), ("seed = 1\rtrials = 5\r", "CR alone")] {
+        Folder::with(&[("balance.toml", study)]).run("check").exits(2).says(&[cause]);
+    }
+}
