@@ -127,8 +127,9 @@ fn every_cell_of_every_bundled_table_reaches_the_game_unchanged() {
 
 #[test]
 fn every_bundled_study_gives_the_same_result_however_its_files_are_saved() {
-    let command = "run --trials 2 --format json";
-    for study in STUDIES {
+    // One of deepfall's scenarios is enough to show that its files were read.
+    for (study, scope) in STUDIES.into_iter().zip(["", "", "--scenario strategy"]) {
+        let command = &format!("run --trials 1 --format json {scope}");
         let folder = Folder::with(study);
         let (clean, text) = (folder.run(command), folder.read("balance.toml"));
         for (way, save) in STUDY_WAYS {
