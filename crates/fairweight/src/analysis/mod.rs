@@ -6,3 +6,4 @@ pub mod run;
 mod snapshot;
 pub mod table;
 pub mod trace;
+pub mod tune;

@@ -12,6 +12,7 @@ mod run;
 mod serve;
 mod table;
 mod trace;
+mod tune;
 
 use std::ffi::OsString;
 
@@ -42,6 +43,7 @@ enum Command {
     Check(check::Args),
     Run(run::Args),
     Trace(trace::Args),
+    Tune(tune::Args),
     Table(table::Args),
     Dice(dice::Args),
     Compare(compare::Args),
@@ -109,6 +111,7 @@ fn dispatch(command: Command, context: &mut Context<'_>) -> Result<Exit> {
         Command::Check(args) => check::run(&args, context),
         Command::Run(args) => run::run(&args, context),
         Command::Trace(args) => trace::run(&args, context),
+        Command::Tune(args) => tune::run(&args, context),
         Command::Table(args) => table::run(&args, context),
         Command::Dice(args) => dice::run(&args, context),
         Command::Compare(args) => compare::run(&args, context),

@@ -38,7 +38,7 @@ impl Band {
     }
 
     /// The band of the group with these keys. All of the question's cells must agree on it.
-    pub(super) fn of(spec: &BandSpec, plan: &Plan, question: &Question, keys: &Map) -> Result<Self, InputError> {
+    pub fn of(spec: &BandSpec, plan: &Plan, question: &Question, keys: &Map) -> Result<Self, InputError> {
         let names = group_names(keys);
         let end = |formula: &Option<Formula>| -> Result<Option<f64>, InputError> {
             let Some(formula) = formula else { return Ok(None) };

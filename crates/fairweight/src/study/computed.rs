@@ -84,7 +84,7 @@ fn needs(tables: &[Table], reader: Step, expr: &Expr, picked: Option<&str>, need
 
 impl Tables {
     /// Whether a change to this top-level parameter can change a computed cell.
-    pub(super) fn depend_on(&self, name: &str) -> bool {
+    pub fn depend_on(&self, name: &str) -> bool {
         self.iter().any(|table| {
             table.computed.iter().any(|(_, formula)| {
                 same_name(&table.name, name) || formula.expr.names().iter().any(|read| same_name(read, name))

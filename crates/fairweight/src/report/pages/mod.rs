@@ -8,4 +8,5 @@ pub mod groups;
 pub mod run;
 pub mod table;
 pub mod trace;
+pub mod tune;
 pub mod verdicts;

@@ -1,0 +1,106 @@
+//! Which promises pull against each other, and what can be had between two of them.
+
+use fairweight_core::value::Value;
+
+use super::goal::{GoalId, Standing};
+use super::model::Model;
+use super::rig::{Outlook, Rig, Searched};
+use super::search::Climb;
+use super::space::Point;
+use crate::judge::Row;
+use crate::measure::Estimate;
+
+/// How many missed promises are examined, and how many conflicts are measured.
+const SUSPECTS: usize = 12;
+const MAX_CONFLICTS: usize = 3;
+const FRONTIER_STEPS: u32 = 6;
+
+#[derive(Debug, Clone)]
+pub struct Conflict {
+    /// The promise that is missed, and the one that mending it costs. They have names and bands, but no figures.
+    pub between: [Row; 2],
+    /// From the best for the second to the best for the first. None beats another on both.
+    pub frontier: Vec<Compromise>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Compromise {
+    pub setting: Vec<(String, Value)>,
+    pub figures: [Estimate; 2],
+}
+
+/// Adds each conflict as it is measured, so that a halt keeps the earlier ones.
+pub fn find(rig: &mut Rig<'_>, nearest: &[f64], found: &mut Vec<Conflict>) -> Searched<()> {
+    let here = rig.learn(nearest);
+    for pair in suspects(rig, &here).into_iter().take(MAX_CONFLICTS) {
+        let ends = [give_up(rig, nearest, pair[0])?, give_up(rig, nearest, pair[1])?];
+        let frontier = frontier(rig, &here, pair, &ends)?;
+        found.extend((frontier.len() > 1).then(|| Conflict { between: pair.map(|goal| rig.row(goal)), frontier }));
+    }
+    Ok(())
+}
+
+/// For each missed promise, the one that suffers most when the lines are asked to mend it alone.
+fn suspects(rig: &Rig<'_>, here: &Outlook) -> Vec<[GoalId; 2]> {
+    let is_target = |standing: &&Standing| rig.goal(standing.goal).is_none_or(|goal| !goal.is_guard);
+    let mut missed: Vec<&Standing> = here.standings.iter().filter(is_target).filter(|each| each.depth < 0.0).collect();
+    missed.sort_by_key(|standing| matches!(standing.goal, GoalId::Exact(_)));
+    let mut pairs: Vec<(f64, [GoalId; 2])> = Vec::new();
+    for standing in missed.into_iter().take(SUSPECTS) {
+        let model = Model::new(rig, here);
+        let region = super::model::Region { radius: 1.0, ..Climb::new(rig).region };
+        let then = model.predict(&Model::new(rig, here).only(standing.goal).optimum(&here.point, &region, None));
+        let gain = |then: &Standing| here.of(then.goal).map_or(0.0, |now| then.depth.min(0.0) - now.depth.min(0.0));
+        let own = then.iter().find(|then| then.goal == standing.goal).map_or(0.0, gain);
+        let victim = then.iter().filter(is_target).min_by(|a, b| gain(a).total_cmp(&gain(b)));
+        if let Some(victim) = victim.filter(|victim| own > 0.0 && gain(victim) < 0.0)
+            && !pairs.iter().any(|(_, pair)| *pair == [victim.goal, standing.goal])
+        {
+            pairs.push((own / -standing.depth, [standing.goal, victim.goal]));
+        }
+    }
+    pairs.sort_by(|a, b| b.0.total_cmp(&a.0));
+    pairs.into_iter().map(|(_, pair)| pair).collect()
+}
+
+/// The best setting near this one when a promise is set aside.
+fn give_up(rig: &mut Rig<'_>, nearest: &[f64], goal: GoalId) -> Searched<Point> {
+    rig.muted = Some(goal);
+    let climb = Climb { patience: 3.0, max_steps: 12, seeds: 500.0, ..Climb::new(rig) };
+    let end = climb.run(rig, nearest.to_vec(), &mut |_, _| {});
+    rig.muted = None;
+    Ok(end?.0)
+}
+
+/// Measures settings on the way from one end to the other. It is empty unless the ends truly differ on both.
+fn frontier(rig: &mut Rig<'_>, here: &Outlook, pair: [GoalId; 2], ends: &[Point; 2]) -> Searched<Vec<Compromise>> {
+    let mut wanted = vec![0; rig.orders.len()];
+    let enough = rig.wanted(here, 8.0, rig.session.study.trials);
+    pair.iter().flat_map(|goal| rig.cells(*goal)).for_each(|cell| wanted[cell] = enough[cell].max(200));
+    let share = |step| f64::from(step) / f64::from(FRONTIER_STEPS);
+    let mut points: Vec<Point> =
+        (0..=FRONTIER_STEPS).map(|at| rig.space.between(&ends[0], &ends[1], share(at))).collect();
+    points.dedup();
+    let mut measured: Vec<(Point, [Standing; 2])> = Vec::new();
+    for point in points {
+        if rig.look(&point, &wanted)? {
+            let outlook = rig.assess(&point);
+            measured.extend(outlook.of(pair[0]).zip(outlook.of(pair[1])).map(|(a, b)| (point, [*a, *b])));
+        }
+    }
+    measured.sort_by(|a, b| a.1[0].penalty.total_cmp(&b.1[0].penalty).then(a.1[1].penalty.total_cmp(&b.1[1].penalty)));
+    let mut least = f64::INFINITY;
+    measured.retain(|(_, [_, second])| second.penalty < least && std::mem::replace(&mut least, second.penalty) > 0.0);
+    measured.reverse();
+    let (Some((_, first)), Some((_, last))) = (measured.first(), measured.last()) else { return Ok(Vec::new()) };
+    let gains =
+        |from: &Standing, to: &Standing| from.depth < 0.0 && to.depth - from.depth > 2.0 * (from.error + to.error);
+    if !gains(&first[0], &last[0]) || !gains(&last[1], &first[1]) {
+        return Ok(Vec::new());
+    }
+    let compromise = |(point, standings): &(Point, [Standing; 2])| Compromise {
+        setting: rig.space.setting(point),
+        figures: standings.map(|standing| rig.estimate(&standing)),
+    };
+    Ok(measured.iter().map(compromise).collect())
+}

@@ -1,0 +1,72 @@
+//! The study before and after a change, on the same seeds: its targets, and whatever else moved.
+
+use indexmap::IndexMap;
+
+use super::exact::identity;
+use crate::analysis::run;
+use crate::error::Result;
+use crate::judge::{Row, Standard, exact_rows, rule};
+use crate::measure::{Estimate, Plan, Request, Sample};
+use crate::session::Session;
+use crate::stats::Looks;
+use crate::study::Setting;
+
+const MAX_SEEDS: u64 = 400;
+
+/// A measure that no target is about, and that the change moved.
+#[derive(Debug, Clone)]
+pub struct SideEffect {
+    pub before: Estimate,
+    pub after: Row,
+}
+
+#[derive(Debug, Default)]
+pub struct Effects {
+    /// Every target's rows, as the study stood.
+    pub before: Vec<Row>,
+    pub side_effects: Vec<SideEffect>,
+    pub games: u64,
+}
+
+/// Plays at most `allowance` games.
+pub fn measure(session: &Session, setting: &Setting, allowance: u64) -> Result<Effects> {
+    let study = &session.study;
+    let mut others = if study.measures.is_empty() { Vec::new() } else { run::requests(session, None)? };
+    others.retain(|request| {
+        !study
+            .targets
+            .iter()
+            .any(|target| target.scenario == request.scenario && target.measure.name == request.measure.name)
+    });
+    // One figure for all cells keeps the list short.
+    others.iter_mut().for_each(|request| request.each = Some(Vec::new()));
+    let chosen = study.chosen_scenarios(&session.choice)?;
+    let targets = study.targets.iter().filter(|target| chosen.contains(&target.scenario)).map(Request::for_target);
+    let mut before = Sample::new(Plan::new(session, &[], targets.chain(others.clone()).collect(), false)?, 0);
+    let mut after = Sample::new(Plan::new(session, setting, others, false)?, 0);
+    let observers = before.plan.observers.iter().chain(&after.plan.observers);
+    let one_seed: u64 = observers.map(|observer| observer.arm.orders() as u64).sum();
+    let seeds = (allowance / one_seed.max(1)).min(MAX_SEEDS).min(study.trials);
+    before.extend_all(session, seeds)?;
+    after.extend_all(session, seeds)?;
+
+    let (targeted, untargeted): (Vec<Row>, Vec<Row>) =
+        rows(session, &before)?.into_iter().partition(|row| row.target.is_some());
+    let earlier: IndexMap<String, Row> = untargeted.into_iter().map(|row| (identity(&row), row)).collect();
+    let moved = |after: Row| {
+        let (before, now) = (earlier.get(&identity(&after))?.estimate?, after.estimate?);
+        (now.low > before.high || now.high < before.low).then_some(SideEffect { before, after })
+    };
+    Ok(Effects {
+        side_effects: rows(session, &after)?.into_iter().filter_map(moved).collect(),
+        before: exact_rows(session, &[])?.into_iter().chain(targeted).collect(),
+        games: before.games() + after.games(),
+    })
+}
+
+fn rows(session: &Session, sample: &Sample) -> Result<Vec<Row>> {
+    let alpha = session.alpha() / sample.plan.questions.len().max(1) as f64;
+    let standard = Standard { alpha, looks: Looks::One, max_trials: 0, projection: 1.0 };
+    let rulings = sample.plan.questions.iter().map(|question| rule(&session.study, sample, question, standard));
+    Ok(rulings.collect::<Result<Vec<_>>>()?.into_iter().flat_map(|ruling| ruling.rows).collect())
+}

@@ -1,0 +1,220 @@
+//! Steps from setting to setting, in a region that grows while the lines predict well and shrinks when not.
+
+use super::model::{Model, Region};
+use super::rig::{GLANCE, Outlook, Rig, Searched};
+use super::space::{self, Point};
+
+/// What a unit of change costs while a passing setting is still sought.
+const THRIFT: f64 = 0.05;
+/// How many fresh starts in a row may come to nothing.
+const RESTARTS: usize = 3;
+const MAX_STARTS: usize = 12;
+/// How many times a step is redrawn round settings that the game refuses.
+const DETOURS: usize = 8;
+
+/// The terms of one climb.
+#[derive(Debug, Clone)]
+pub struct Climb {
+    pub region: Region,
+    /// How many more steps may fail than succeed.
+    pub patience: f64,
+    pub max_steps: usize,
+    /// The most seeds for a cell in the first step. It grows with each.
+    pub seeds: f64,
+}
+
+impl Climb {
+    pub fn new(rig: &Rig<'_>) -> Self {
+        let is_free = vec![true; rig.space.dials.len()];
+        let region = Region { radius: 0.5, thrift: THRIFT, is_free, fences: Vec::new() };
+        Self { region, patience: 7.0, max_steps: 150, seeds: 1.5 * GLANCE as f64 }
+    }
+
+    /// Gives the last setting, and whether every promise has its room there. `moved` hears of each on the way.
+    pub fn run(
+        mut self,
+        rig: &mut Rig<'_>,
+        mut centre: Point,
+        moved: &mut dyn FnMut(&Rig<'_>, &Outlook),
+    ) -> Searched<(Point, bool)> {
+        let mut failures = 0.0;
+        for _ in 0..self.max_steps {
+            if rig.settle(&centre, 0.0)? {
+                return Ok((centre, true));
+            }
+            if failures >= self.patience {
+                break;
+            }
+            let here = rig.learn(&centre);
+            let wanted = rig.wanted(&here, 1.0 + failures / 2.0, self.seeds as u64);
+            self.seeds *= 1.25;
+            let next = self.step(rig, &here, &wanted)?;
+            rig.look(&centre, &wanted)?;
+            let (here, there) = (rig.assess(&centre), rig.assess(&next));
+            let gain = self.merit(rig, &here) - self.merit(rig, &there);
+            if gain > 0.0 {
+                centre = next;
+                moved(rig, &there);
+            }
+            if gain > (here.noise(&there) / 2.0).max(0.05) {
+                failures = (failures - 0.5_f64).max(0.0);
+                self.region.radius = (self.region.radius * 1.3).min(1.0);
+            } else {
+                failures += 1.0;
+                self.probe(rig, if gain > 0.0 { &there } else { &here }, &wanted)?;
+                self.region.radius *= 0.65;
+            }
+        }
+        Ok((centre, false))
+    }
+
+    fn merit(&self, rig: &Rig<'_>, outlook: &Outlook) -> f64 {
+        outlook.loss() + self.region.thrift * rig.space.cost(&outlook.point)
+    }
+
+    /// Plays the best setting in sight that the game accepts.
+    fn step(&self, rig: &mut Rig<'_>, here: &Outlook, wanted: &[u64]) -> Searched<Point> {
+        let mut region = self.region.clone();
+        for _ in 0..DETOURS {
+            // A look may bring new gauges, for which `here` has no lines.
+            let again = (here.lines.len() < rig.ledger.gauges.len()).then(|| rig.assess(&here.point));
+            let mut rng = fairweight_core::Rng::new(rig.rng.bits());
+            let next = Model::new(rig, again.as_ref().unwrap_or(here)).optimum(&here.point, &region, Some(&mut rng));
+            if rig.look(&next, wanted)? {
+                return Ok(next);
+            }
+            region.fences.extend(culprits(rig, &here.point, &next)?.into_iter().map(|dial| (dial, next[dial])));
+        }
+        Ok(here.point.clone())
+    }
+
+    /// Looks about at random, to learn the slopes of the promises that still lack room.
+    fn probe(&self, rig: &mut Rig<'_>, here: &Outlook, wanted: &[u64]) -> Searched<()> {
+        let mut seeds = vec![0; wanted.len()];
+        for standing in here.standings.iter().filter(|standing| standing.depth < rig.need(standing.goal)) {
+            rig.cells(standing.goal).into_iter().for_each(|cell| seeds[cell] = (wanted[cell] / 2).max(GLANCE));
+        }
+        let mut is_probed = vec![false; here.point.len()];
+        for (ties, _) in rig.ledger.wiring.iter().zip(&seeds).filter(|(_, seeds)| **seeds > 0) {
+            ties.iter().for_each(|(dial, _)| is_probed[*dial] = self.region.is_free[*dial]);
+        }
+        // With many dials each moves less, or their effects together would leave the region.
+        let radius = self.region.radius * libm::sqrt(6.0 / breadth(rig).max(6) as f64);
+        for _ in 0..1 + breadth(rig) / 4 {
+            let mut point = here.point.clone();
+            for (at, dial) in rig.space.dials.iter().enumerate().filter(|(at, _)| is_probed[*at]) {
+                point[at] = dial.near(point[at], radius, &mut rig.rng);
+            }
+            rig.look(&point, &seeds)?;
+        }
+        Ok(())
+    }
+}
+
+/// The most dials that touch one cell.
+fn breadth(rig: &Rig<'_>) -> usize {
+    rig.ledger.wiring.iter().map(Vec::len).max().unwrap_or(rig.space.dials.len())
+}
+
+/// The dials to blame for a refusal: one whose return mends it, or else those that are refused alone, or else all.
+fn culprits(rig: &mut Rig<'_>, accepted: &[f64], refused: &[f64]) -> Searched<Vec<usize>> {
+    let mut changed: Vec<usize> = (0..refused.len()).filter(|at| accepted[*at] != refused[*at]).collect();
+    rig.rng.shuffle(&mut changed);
+    let once = vec![1; rig.orders.len()];
+    let mut alone = Vec::new();
+    for &dial in &changed {
+        if rig.look(&space::with(refused, dial, accepted[dial]), &once)? {
+            return Ok(vec![dial]);
+        }
+        if !rig.look(&space::with(accepted, dial, refused[dial]), &once)? {
+            alone.push(dial);
+        }
+    }
+    Ok(if alone.is_empty() { changed } else { alone })
+}
+
+/// The best setting so far, and each that was so before it, with the games played by then.
+pub struct Trail {
+    pub best: Point,
+    pub steps: Vec<(u64, Point)>,
+}
+
+impl Trail {
+    pub fn push(&mut self, rig: &Rig<'_>, point: &[f64]) {
+        if self.best != point {
+            self.best = point.to_vec();
+            self.steps.push((rig.games, self.best.clone()));
+        }
+    }
+}
+
+/// Climbs from the best setting so far, and afresh when that stalls. True if every promise has its room at the end.
+pub fn search(rig: &mut Rig<'_>, trail: &mut Trail) -> Searched<bool> {
+    if trail.steps.is_empty() {
+        scatter(rig, breadth(rig) + 1)?;
+    }
+    let (mut from, mut fruitless) = (trail.best.clone(), 0);
+    for start in 1..=MAX_STARTS {
+        let record = trail.best.clone();
+        let mut leads = from == record;
+        let (end, is_good) = Climb::new(rig).run(rig, from, &mut |rig, outlook| {
+            leads = leads || outlook.loss() < rig.assess(&record).loss();
+            if leads {
+                trail.push(rig, &outlook.point);
+            }
+        })?;
+        if is_good {
+            trail.push(rig, &end);
+            return Ok(true);
+        }
+        let is_gain = is_better(rig, &end, &record, 2.0)?;
+        let is_ahead = is_gain || rig.assess(&end).loss() < rig.assess(&record).loss();
+        trail.push(rig, if is_ahead { &end } else { &record });
+        fruitless = if is_gain { 0 } else { fruitless + 1 };
+        let is_inside = rig.assess(&trail.best).standings.iter().all(|standing| standing.depth > standing.error);
+        if fruitless >= RESTARTS || is_inside && start > 1 {
+            break;
+        }
+        // A climb that gained goes on with a wide region again; otherwise the next starts somewhere new.
+        let elsewhere = scatter(rig, (breadth(rig) + 6) * (fruitless + 1))?;
+        from = elsewhere.filter(|_| fruitless > 0).unwrap_or_else(|| trail.best.clone());
+    }
+    Ok(false)
+}
+
+/// Glances at settings from all over, which is how a floor is left. Gives the best of them.
+fn scatter(rig: &mut Rig<'_>, count: usize) -> Searched<Option<Point>> {
+    let (glance, home) = (vec![GLANCE; rig.orders.len()], rig.space.home());
+    let mut seen = Vec::new();
+    for _ in 0..count {
+        let far: Point = rig.space.dials.iter().map(|dial| dial.anywhere(&mut rig.rng)).collect();
+        for share in [1.0, 0.5, 0.25] {
+            let point = rig.space.between(&home, &far, share);
+            if rig.look(&point, &glance)? {
+                seen.push(point);
+                break;
+            }
+        }
+    }
+    (0..3).for_each(|_| drop(rig.learn(&home)));
+    let scored = seen.into_iter().map(|point| (rig.loss_as_seen(&point), point));
+    Ok(scored.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, point)| point))
+}
+
+/// Whether one setting beats another by this many standard errors, once both have had a good look.
+pub fn is_better(rig: &mut Rig<'_>, point: &[f64], other: &[f64], errors: f64) -> Searched<bool> {
+    if point == other {
+        return Ok(false);
+    }
+    let wanted = rig.wanted(&rig.assess(point), 8.0, rig.session.study.trials.max(1_000));
+    if !rig.look(point, &wanted)? || !rig.look(other, &wanted)? {
+        return Ok(false);
+    }
+    Ok(seems_better(rig, point, other, errors))
+}
+
+/// The same, by what has been seen so far.
+pub fn seems_better(rig: &Rig<'_>, point: &[f64], other: &[f64], errors: f64) -> bool {
+    let (one, other) = (rig.assess(point), rig.assess(other));
+    other.loss() - one.loss() > errors * one.noise(&other) + 0.05
+}

@@ -1,0 +1,63 @@
+//! `fairweight tune`
+
+use clap::builder::RangedU64ValueParser;
+
+use super::flags::StudyArgs;
+use super::output::OutputFlags;
+use super::{Context, Exit};
+use crate::analysis::tune::{self, Ending, MAX_BUDGET};
+use crate::error::Result;
+use crate::judge;
+use crate::report::pages::tune::TuneReport;
+use crate::study::apply;
+
+/// Find the smallest change that passes, and prove it on fresh seeds
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Examples:\n  fairweight tune expedition\n  fairweight tune --lever hp --lever armor --apply")]
+pub struct Args {
+    /// The most games to play, search and proof together
+    #[arg(long, value_name = "TRIALS", default_value_t = 5_000_000)]
+    #[arg(value_parser = RangedU64ValueParser::<u64>::new().range(1..=MAX_BUDGET))]
+    budget: u64,
+    /// Write the change into the study and its tables, if it is confirmed
+    #[arg(long)]
+    apply: bool,
+    /// Move only this lever, or those under it; may be repeated
+    #[arg(long, value_name = "PATH")]
+    lever: Vec<String>,
+    /// Mend only this target, and ignore the others; may be repeated
+    #[arg(long, value_name = "NAME")]
+    target: Vec<String>,
+    #[command(flatten)]
+    study: StudyArgs,
+    #[command(flatten)]
+    output: OutputFlags,
+}
+
+pub fn run(args: &Args, context: &mut Context<'_>) -> Result<Exit> {
+    let output = args.output.open()?;
+    let whole = args.study.open(context)?;
+    let session = tune::narrow(whole.with_choice(whole.choice.clone()), &args.target, &args.lever)?;
+    if args.apply {
+        apply::check(&whole.study, &whole.choice, session.study.levers.iter().map(|lever| lever.path.as_str()))?;
+    }
+    judge::spot_check(&session)?;
+    let tuned = tune::tune(&session, args.budget)?;
+    let is_confirmed = tuned.ending == Ending::Confirmed;
+    // The answer is shown even if it cannot be written.
+    let applied = (args.apply && is_confirmed).then(|| apply::apply(&whole.study, &whole.choice, &tuned.setting()));
+    let report = TuneReport {
+        session: &session,
+        tuned: &tuned,
+        budget: args.budget,
+        targets: &args.target,
+        levers: &args.lever,
+        applied: applied.as_ref().and_then(|applied| applied.as_ref().ok()),
+    };
+    output.show(context, &report)?;
+    if args.apply && !is_confirmed {
+        context.console.warn("nothing was applied, since no setting was confirmed");
+    }
+    applied.transpose()?;
+    Ok(if is_confirmed { Exit::Done } else { Exit::Failed })
+}
