@@ -60,7 +60,8 @@ pub(super) fn estimate(figure: Figure, unit: Unit) -> String {
 }
 
 /// The two halves of [`figure`], for a format that aligns or styles them apart.
-pub(super) fn figure_parts(Figure { value, low, high }: Figure, unit: Unit) -> (String, String) {
+pub(super) fn figure_parts(figure: Figure, unit: Unit) -> (String, String) {
+    let Figure { value, low, high } = figure;
     if low == value && high == value {
         return (show(value, unit), String::new());
     }
@@ -72,6 +73,7 @@ pub(super) fn figure_parts(Figure { value, low, high }: Figure, unit: Unit) -> (
         (true, true) => "range unknown".to_owned(),
         (true, false) => format!("at most {}", show(high, unit)),
         (false, true) => format!("at least {}", show(low, unit)),
+        (false, false) if is_rate => span(&write(off_the_edge(low, figure)), &write(off_the_edge(high, figure))),
         (false, false) => span(&write(low), &write(high)),
     };
     let all_whole = [value, low, high].iter().all(|number| number.fract() == 0.0 && number.abs() < HUGE);
@@ -79,6 +81,12 @@ pub(super) fn figure_parts(Figure { value, low, high }: Figure, unit: Unit) -> (
         return (show(value, unit), format!("({})", span(&show(low, unit), &show(high, unit))));
     }
     (write(value) + suffix(unit), format!("({interval})"))
+}
+
+/// The end of a wide interval that all but touches 0 or 100% reads 0.01 or 99.99, not 99.9999985.
+fn off_the_edge(end: f64, Figure { value, low, high }: Figure) -> f64 {
+    let is_wide = high - low > 0.005 && (0.001..0.999).contains(&value);
+    if is_wide && end > 0.0 && end < 1.0 { end.clamp(0.0001, 0.9999) } else { end }
 }
 
 fn scale(unit: Unit) -> f64 {
@@ -237,7 +245,7 @@ mod tests {
     fn a_figure_shows_its_interval() {
         for (value, low, high, unit, text) in [
             (0.66, 0.59, 0.73, Percent, "66.0% (59.0–73.0)"),
-            (0.0156, 0.000088, 0.107, Percent, "1.6% (0.009–10.7)"),
+            (0.0156, 0.000088, 0.107, Percent, "1.6% (0.01–10.7)"),
             (0.993, 0.976, 0.99969, Percent, "99.3% (97.6–99.97)"),
             (0.0, 0.0, 0.0183, Percent, "0% (at most 1.8%)"),
             (1.0, 0.9817, 1.0, Percent, "100% (at least 98.2%)"),

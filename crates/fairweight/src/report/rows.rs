@@ -141,3 +141,10 @@ pub fn interval_row(row: &Row) -> IntervalRow {
 pub fn counted(count: u64, noun: &str) -> String {
     format!("{} {noun}{}", super::number::count(count), if count == 1 { "" } else { "s" })
 }
+
+/// "from 64 to 512 trials each", where there is no room for each group's own count.
+pub fn trials_each(trials: impl Iterator<Item = u64>) -> String {
+    let (fewest, most) = trials.fold((u64::MAX, 0), |(fewest, most), each| (fewest.min(each), most.max(each)));
+    let range = if fewest < most { format!("{} to ", super::number::count(fewest)) } else { String::new() };
+    format!("from {range}{} each", counted(most, "trial"))
+}

@@ -3,9 +3,8 @@
 use fairweight_core::value::{Map, Value};
 use indexmap::IndexSet;
 
-use crate::report::number;
 use crate::report::page::{Block, Curves, Figure, Heatmap, IntervalRow, Intervals, Point, Series, Tile, Unit};
-use crate::report::rows::{counted, group_label, short_key};
+use crate::report::rows::{group_label, short_key, trials_each};
 
 /// Fewer points than this read better as intervals than as a curve.
 const FEWEST_ON_A_CURVE: usize = 9;
@@ -17,13 +16,6 @@ pub struct GroupFigure<'a> {
     pub note: String,
 }
 
-/// A title for a picture that has no room for each group's count.
-pub fn with_trials(title: &str, trials: impl Iterator<Item = u64>) -> String {
-    let (fewest, most) = trials.fold((u64::MAX, 0), |(fewest, most), each| (fewest.min(each), most.max(each)));
-    let range = if fewest < most { format!("{} to ", number::count(fewest)) } else { String::new() };
-    format!("{title}, from {range}{} each", counted(most, "trial"))
-}
-
 pub fn picture(title: &str, measure: &str, unit: Unit, figures: &[GroupFigure<'_>]) -> Block {
     let values = |key: &str| -> IndexSet<String> {
         figures.iter().filter_map(|each| each.group.get(key)).map(ToString::to_string).collect()
@@ -31,7 +23,7 @@ pub fn picture(title: &str, measure: &str, unit: Unit, figures: &[GroupFigure<'_
     let keys = figures.first().into_iter().flat_map(|first| first.group.keys());
     let varying: Vec<&str> = keys.map(|key| &**key).filter(|key| values(key).len() > 1).collect();
     let number = |each: &GroupFigure<'_>, key: &str| each.group.get(key).and_then(Value::as_f64);
-    let with_trials = with_trials(title, figures.iter().map(|each| each.trials));
+    let with_trials = format!("{title}, {}", trials_each(figures.iter().map(|each| each.trials)));
     match varying[..] {
         [key] if figures.len() >= FEWEST_ON_A_CURVE && figures.iter().all(|each| number(each, key).is_some()) => {
             let point = |each: &GroupFigure<'_>| Point {

@@ -2,11 +2,11 @@
 
 use indexmap::{IndexMap, IndexSet};
 
-use super::groups::{GroupFigure, picture, with_trials};
+use super::groups::{GroupFigure, picture};
 use crate::analysis::run::Measured;
 use crate::judge::Row;
 use crate::report::page::{Bar, Bars, Block, Command, Entry, Page, Table, Unit};
-use crate::report::rows::{counted, envelope, group_label, put, rows_data, short_key, title, unit};
+use crate::report::rows::{counted, envelope, group_label, put, rows_data, short_key, title, trials_each, unit};
 use crate::report::{Report, commands};
 use crate::session::Session;
 
@@ -98,7 +98,7 @@ fn measure_blocks(rows: &[Row]) -> Vec<Block> {
     };
     let keys: Vec<&str> = first.group.keys().map(|key| short_key(key)).collect();
     let columns = std::iter::once(keys.join(", ")).chain(values.keys().cloned()).collect();
-    let title = with_trials(&heading, rows.iter().map(|row| row.trials));
+    let title = format!("{heading}, {}", trials_each(rows.iter().map(|row| row.trials)));
     vec![Block::Table(Table { title, columns, rows: groups.iter().map(line).collect() })]
 }
 

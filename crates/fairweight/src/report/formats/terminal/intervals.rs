@@ -7,26 +7,26 @@ use crate::report::formats::text::joined;
 use crate::report::formats::{tabulate, triage};
 use crate::report::number;
 use crate::report::page::{Band, IntervalRow, Intervals, Unit};
+use crate::report::rows::trials_each;
 
 pub const MOST_ROWS: usize = 60;
-const NARROWEST_PICTURE: usize = 15;
+const NARROWEST_PICTURE: usize = 14;
 const WIDEST_PICTURE: usize = 41;
-
-/// The count that all rows share, if they do. It is shown once, beside the title.
-pub fn common_trials(block: &Intervals) -> Option<u64> {
-    let first = block.rows.first()?.trials;
-    first.filter(|_| block.rows.len() > 1 && block.rows.iter().all(|row| row.trials == first))
-}
 
 /// `labels` is the heading of the rows' labels.
 pub fn draw(block: &Intervals, labels: &str, width: usize) -> Vec<Line> {
     let selection = triage::select(&triage::of_intervals(block), MOST_ROWS);
-    let is_common = common_trials(block).is_some();
-    let row = |row: &IntervalRow| IntervalRow { trials: row.trials.filter(|_| !is_common), ..row.clone() };
-    let rows: Vec<IntervalRow> = selection.rows.iter().map(|&at| row(&block.rows[at])).collect();
+    let rows: Vec<IntervalRow> = selection.rows.iter().map(|&at| block.rows[at].clone()).collect();
     let axis = Axis { scale: Scale::of_intervals(block), unit: block.unit };
-    let mut lines =
-        side_by_side(block, &rows, labels, axis, width).unwrap_or_else(|| stacked(&rows, labels, axis, width));
+    // Before a row takes several lines, the counts of trials give up their column for one line below.
+    let without_counts = || {
+        let bare: Vec<IntervalRow> = rows.iter().map(|row| IntervalRow { trials: None, ..row.clone() }).collect();
+        let mut lines = side_by_side(block, &bare, labels, axis, width)?;
+        lines.push(Line::new(&trials_each(rows.iter().filter_map(|row| row.trials)), DIM));
+        Some(lines)
+    };
+    let in_columns = side_by_side(block, &rows, labels, axis, width).or_else(without_counts);
+    let mut lines = in_columns.unwrap_or_else(|| stacked(&rows, labels, axis, width));
     lines.extend(selection.left_out.as_deref().map(super::left_out));
     lines
 }

@@ -9,7 +9,6 @@ use self::line::{ACCENT, BOLD, DIM, Line, PLAIN};
 use super::Screen;
 use super::text::joined;
 use crate::report::page::{Block, Command, Page};
-use crate::report::rows::counted;
 
 const NARROWEST: usize = 20;
 /// Sentences are hard to read past this width, however wide the window.
@@ -45,10 +44,7 @@ fn block(block: &Block, width: usize) -> Vec<Line> {
         Block::Heatmap(block) => (&block.title, charts::heatmap(block, inner)),
         Block::Bars(block) => (&block.title, charts::bars(block, inner)),
     };
-    let trials = if let Block::Intervals(block) = block { intervals::common_trials(block) } else { None };
-    let aside = trials.map(|trials| format!(" · {} each", counted(trials, "trial"))).unwrap_or_default();
-    let title = Some(Line::new(title, BOLD).then(&aside, DIM)).filter(|line| line.width() > 0);
-    let title = title.into_iter().flat_map(|title| title.wrapped(width, 0));
+    let title = (!title.is_empty()).then(|| Line::new(title, BOLD).wrapped(width, 0)).into_iter().flatten();
     title.chain(body.iter().flat_map(|line| line.wrapped(inner, 2)).map(|line| line.indented(INDENT))).collect()
 }
 
