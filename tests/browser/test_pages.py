@@ -30,6 +30,13 @@ PAGES = {
     "run": ["run expedition --trials 100"],
     "run-awkward-names": ["run names"],
     "run-thousand-cells": ["run thousand_cells.toml"],
+    "check-exact": ["check healing"],
+    "check-heatmap": ["check deepfall --max-trials 64"],
+    "compare": ["compare base shipped --study expedition --trials 100"],
+    "table": ["table healing"],
+    "table-awkward-names": ["table names"],
+    "dice": ["dice 30d20"],
+    "dice-chance": ["dice '5d8 >= 40'"],
     "trace": ["trace expedition --seed 1 --cell zone=goblin_warrens"],
 }
 SCREENS = [(1280, "light"), (920, "dark"), (360, "dark")]

@@ -4,8 +4,6 @@ use std::process::Stdio;
 
 use crate::support::{Answer, Folder};
 
-const VARIANT: &str = "'</script><b>\x1b[31m'";
-
 fn names() -> Folder {
     Folder::with(&[
         ("balance.toml", include_str!("games/names/balance.toml")),
@@ -13,12 +11,16 @@ fn names() -> Folder {
     ])
 }
 
-/// Each command that shows the study's names, after any that it needs to have run.
-fn commands() -> Vec<String> {
-    let lines =
-        ["check", &format!("check --variant {VARIANT} --note {VARIANT}"), "run", "trace --seed 1 --cell 'hero==1+1'"];
-    lines.map(String::from).into()
-}
+/// Each command, after any that it needs to have run.
+const COMMANDS: &[&str] = &[
+    "check",
+    "check --variant '</script><b>\x1b[31m' --note '=1+1 a|b </script><b>\x1b[31m'",
+    "run",
+    "trace --seed 1 --cell 'hero==1+1'",
+    "table",
+    "compare base '</script><b>\x1b[31m'",
+    "dice 1d4-3",
+];
 
 #[track_caller]
 fn assert_harmless(text: &str) {
@@ -27,7 +29,7 @@ fn assert_harmless(text: &str) {
 
 /// The standard output of each command.
 fn outputs(flags: &str, folder: &Folder) -> impl Iterator<Item = String> {
-    commands().into_iter().map(move |line| {
+    COMMANDS.iter().map(move |line| {
         let Answer { code, stdout, stderr } = folder.run(&format!("{line} {flags}"));
         assert!(matches!(code, 0 | 1 | 3), "{line}: {stderr}");
         assert_harmless(&stdout);
@@ -39,7 +41,7 @@ fn outputs(flags: &str, folder: &Folder) -> impl Iterator<Item = String> {
 #[test]
 fn a_terminal_and_a_page_show_names_as_text() {
     let folder = names();
-    for screen in outputs("--html page.html", &folder) {
+    for screen in outputs("--html page.html", &folder).filter(|screen| !screen.contains("· dice")) {
         assert!(screen.contains("</script><b>study</b> ␛[31m🐉"), "{screen}");
         let page = folder.read("page.html");
         assert_harmless(&page);

@@ -100,6 +100,15 @@ pub fn text(entry: &Entry) -> String {
     }
 }
 
+/// A plain number's point and decimals, by which a column of them lines up. Empty for anything else.
+pub fn decimals(entry: &Entry) -> String {
+    match entry {
+        Entry::Number(_, Unit::Plain | Unit::Change) => text(entry).chars().skip_while(|&it| it != '.').collect(),
+        Entry::Flagged(inner) => decimals(inner),
+        _ => String::new(),
+    }
+}
+
 /// Whether a column holds numbers, which line up on the right.
 pub fn is_numeric(table: &Table, column: usize) -> bool {
     fn is_number(entry: &Entry) -> bool {

@@ -8,6 +8,9 @@ use crate::report::formats::tabulate::{self, Means};
 use crate::report::number;
 use crate::report::page::Heatmap;
 
+/// With more columns than this, the tiles give up their numbers so that the whole pattern is in view.
+const MOST_NUMBERED_COLUMNS: usize = 12;
+
 /// Tints run away from the middle of a band, or from no difference, in two hues; or else upwards in one.
 struct Tints {
     range: Scale,
@@ -67,6 +70,8 @@ pub fn heatmap(block: &Heatmap) -> Value {
         columns => &block.columns,
         rows => block.rows.iter().enumerate().map(row).collect::<Value>(),
         means => means.as_ref().map(margin),
+        is_compact => block.columns.len() > MOST_NUMBERED_COLUMNS,
+        notes => tabulate::heatmap_notes(block),
         key => tints.key(block),
         band => tabulate::band_key(block.band, block.unit),
         margin => tabulate::margin(tabulate::tiles(block).map(|(_, _, tile)| tile.figure), block.unit),

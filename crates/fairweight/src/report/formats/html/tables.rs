@@ -24,9 +24,16 @@ pub fn numbers(table: &Table) -> Value {
 
 fn with_open_rows(table: &Table, open: usize) -> Value {
     let column = |(at, name): (usize, &String)| context! { name, is_numeric => tabulate::is_numeric(table, at) };
-    let row = |row: usize| {
-        (0..table.columns.len()).map(|at| entry(table.rows[row].get(at).unwrap_or(&Entry::Empty))).collect()
+    let entry_at = |row: usize, column: usize| table.rows[row].get(column).unwrap_or(&Entry::Empty);
+    // In widths of a digit, of which a point takes about half.
+    let tail = |row, column| (tabulate::decimals(entry_at(row, column)).len() as f64 - 0.55).max(0.0);
+    let longest = |column| (0..table.rows.len()).map(|row| tail(row, column)).fold(0.0, f64::max);
+    let tails: Vec<f64> = (0..table.columns.len()).map(longest).collect();
+    let cell = |row, column: usize| {
+        let pad = ((tails[column] - tail(row, column)) * 100.0).round() / 100.0;
+        context! { entry => entry(entry_at(row, column)), pad }
     };
+    let row = |row: usize| (0..table.columns.len()).map(|column| cell(row, column)).collect();
     context! {
         columns => table.columns.iter().enumerate().map(column).collect::<Value>(),
         rows => folded(&triage::of_table(table), open, row),

@@ -27,7 +27,7 @@ impl Column {
         Self { is_numeric: true, ..Self::text(heading, cells) }
     }
 
-    /// Values line up on the right, and their intervals on the left.
+    /// Figures line up where their intervals start, and plain numbers on their decimal points.
     pub fn entries(heading: &str, entries: &[&Entry]) -> Self {
         let halves: Vec<(Line, Line)> = entries.iter().map(|entry| halves(entry)).collect();
         let tail = halves.iter().map(|(_, interval)| interval.width()).max().unwrap_or(0);
@@ -61,6 +61,10 @@ fn halves(entry: &Entry) -> (Line, Line) {
         Entry::Flagged(inner) => {
             let (value, interval) = halves(inner);
             (Line::new("⚠ ", WARNING).join(&value), interval)
+        }
+        Entry::Number(..) => {
+            let (text, decimals) = (tabulate::text(entry), tabulate::decimals(entry));
+            (Line::new(&text[..text.len() - decimals.len()], PLAIN), Line::new(&decimals, PLAIN))
         }
         Entry::Verdict(verdict) => (Line::verdict(*verdict), Line::default()),
         _ => (Line::new(&tabulate::text(entry), PLAIN), Line::default()),

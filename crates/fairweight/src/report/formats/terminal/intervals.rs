@@ -1,5 +1,7 @@
 //! Each interval as a small picture against its band: `[·····━━●━━··]`.
 
+use anstyle::Style;
+
 use super::grid::{self, Column, GAP};
 use super::line::{DIM, Line, PLAIN, color_of};
 use crate::report::formats::scale::{self, Scale};
@@ -16,42 +18,51 @@ const WIDEST_PICTURE: usize = 41;
 /// `labels` is the heading of the rows' labels.
 pub fn draw(block: &Intervals, labels: &str, width: usize) -> Vec<Line> {
     let selection = triage::select(&triage::of_intervals(block), MOST_ROWS);
-    let rows: Vec<IntervalRow> = selection.rows.iter().map(|&at| block.rows[at].clone()).collect();
+    let rows: Vec<&IntervalRow> = selection.rows.iter().map(|&at| &block.rows[at]).collect();
     let axis = Axis { scale: Scale::of_intervals(block), unit: block.unit };
-    // Before a row takes several lines, the counts of trials give up their column for one line below.
-    let without_counts = || {
-        let bare: Vec<IntervalRow> = rows.iter().map(|row| IntervalRow { trials: None, ..row.clone() }).collect();
-        let mut lines = side_by_side(block, &bare, labels, axis, width)?;
-        lines.push(Line::new(&trials_each(rows.iter().filter_map(|row| row.trials)), DIM));
-        Some(lines)
-    };
-    let in_columns = side_by_side(block, &rows, labels, axis, width).or_else(without_counts);
+    let in_columns = [false, true]
+        .into_iter()
+        .find_map(|tight| side_by_side(&rows, labels, numbers(block, &rows, tight), axis, width));
     let mut lines = in_columns.unwrap_or_else(|| stacked(&rows, labels, axis, width));
     lines.extend(selection.left_out.as_deref().map(super::left_out));
     lines
 }
 
-/// A line for each row, if there is room.
-fn side_by_side(block: &Intervals, rows: &[IntervalRow], labels: &str, axis: Axis, width: usize) -> Option<Vec<Line>> {
+fn cells(rows: &[&IntervalRow], style: Style, text: impl Fn(&IntervalRow) -> Option<String>) -> Vec<Line> {
+    rows.iter().map(|row| Line::new(&text(row).unwrap_or_default(), style)).collect()
+}
+
+/// The columns to the right of the pictures. If `is_tight`, the trials and a band that all share go to a footnote.
+fn numbers(block: &Intervals, rows: &[&IntervalRow], is_tight: bool) -> (Vec<Column>, String) {
     let unit = block.unit;
-    let texts = |style, text: &dyn Fn(&IntervalRow) -> Option<String>| -> Vec<Line> {
-        rows.iter().map(|row| Line::new(&text(row).unwrap_or_default(), style)).collect()
-    };
     let figures: Vec<_> = rows.iter().map(|row| tabulate::measured(row, unit)).collect();
-    let figures: Vec<_> = figures.iter().collect();
-    let mut measured = Column::entries(&block.measure, &figures);
-    if measured.width() > Column::entries("measured", &figures).width() {
-        measured = Column::entries("measured", &figures);
-    }
+    let measured = |heading| Column::entries(heading, &figures.iter().collect::<Vec<_>>());
+    let is_short = measured(&block.measure).width() <= measured("measured").width();
+    let wanted = |row: &IntervalRow| (row.band != Band::default()).then(|| number::band(row.band, unit));
+    let is_shared = is_tight && rows.iter().all(|row| row.band == rows[0].band);
+    let columns = vec![
+        Column::numbers("○ before", cells(rows, DIM, |row| row.before.map(|before| number::show(before, unit)))),
+        measured(if is_short { &block.measure } else { "measured" }),
+        Column::numbers("wanted", cells(rows, PLAIN, |row| wanted(row).filter(|_| !is_shared))),
+        Column::numbers("trials", cells(rows, DIM, |row| row.trials.filter(|_| !is_tight).map(number::count))),
+    ];
+    let band = rows.first().filter(|_| is_shared).and_then(|row| wanted(row)).map(|band| format!("wanted {band}"));
+    let trials = || rows.iter().filter_map(|row| row.trials);
+    let trials = (is_tight && trials().next().is_some()).then(|| trials_each(trials()));
+    (columns, joined(&[&band.unwrap_or_default(), &trials.unwrap_or_default()], "; "))
+}
+
+/// A line for each row, if there is room.
+fn side_by_side(
+    rows: &[&IntervalRow],
+    labels: &str,
+    (mut right, footnote): (Vec<Column>, String),
+    axis: Axis,
+    width: usize,
+) -> Option<Vec<Line>> {
     let mut left = vec![
         Column::text("", rows.iter().map(|row| row.verdict.map(Line::verdict).unwrap_or_default())),
-        Column::text(labels, texts(PLAIN, &|row| Some(row.label.clone()))),
-    ];
-    let mut right = vec![
-        Column::numbers("○ before", texts(DIM, &|row| row.before.map(|before| number::show(before, unit)))),
-        measured,
-        Column::numbers("wanted", texts(PLAIN, &|row| Some(number::band(row.band, unit)))),
-        Column::numbers("trials", texts(DIM, &|row| row.trials.map(number::count))),
+        Column::text(labels, cells(rows, PLAIN, |row| Some(row.label.clone()))),
     ];
     left.retain(|column| !column.is_blank());
     right.retain(|column| !column.is_blank());
@@ -61,7 +72,7 @@ fn side_by_side(block: &Intervals, rows: &[IntervalRow], labels: &str, axis: Axi
         return None;
     }
 
-    let notes = Column::text("", texts(DIM, &|row| Some(row.note.clone())));
+    let notes = Column::text("", cells(rows, DIM, |row| Some(row.note.clone())));
     let beside_notes = room(Column::width).saturating_sub(notes.width() + GAP);
     let notes_fit = !notes.is_blank() && beside_notes >= NARROWEST_PICTURE;
     let size = if notes_fit { beside_notes } else { room(Column::width) }.clamp(NARROWEST_PICTURE, WIDEST_PICTURE);
@@ -75,11 +86,13 @@ fn side_by_side(block: &Intervals, rows: &[IntervalRow], labels: &str, axis: Axi
         note if notes_fit || note.is_empty() => Vec::new(),
         note => Line::new("└ ", DIM).then(note, DIM).indented(hang).wrapped(width, hang + 2),
     };
-    Some(grid::annotated(&left, width, note))
+    let mut lines = grid::annotated(&left, width, note);
+    lines.extend((!footnote.is_empty()).then(|| Line::new(&footnote, DIM)));
+    Some(lines)
 }
 
 /// A few lines for each row, for a narrow window.
-fn stacked(rows: &[IntervalRow], labels: &str, axis: Axis, width: usize) -> Vec<Line> {
+fn stacked(rows: &[&IntervalRow], labels: &str, axis: Axis, width: usize) -> Vec<Line> {
     let size = width.saturating_sub(2).min(WIDEST_PICTURE);
     let mut lines = vec![Line::new(&axis.heading(size), DIM).indented(2)];
     for row in rows {
