@@ -33,13 +33,14 @@ PAGES = {
     "check-exact": ["check healing"],
     "check-heatmap": ["check deepfall --max-trials 64"],
     "compare": ["compare base shipped --study expedition --trials 100"],
+    "doctor": ["doctor names"],
     "table": ["table healing"],
     "table-awkward-names": ["table names"],
     "dice": ["dice 30d20"],
     "dice-chance": ["dice '5d8 >= 40'"],
     "trace": ["trace expedition --seed 1 --cell zone=goblin_warrens"],
 }
-SCREENS = [(1280, "light"), (920, "dark"), (360, "dark")]
+SCREENS = [(1280, "light"), (1020, "dark"), (360, "dark")]
 
 # Whatever a reader could not read. A table may scroll inside its own box; nothing else may leave the page.
 FAULTS = """() => {

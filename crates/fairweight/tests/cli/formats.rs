@@ -14,11 +14,12 @@ fn names() -> Folder {
 /// Each command, after any that it needs to have run.
 const COMMANDS: &[&str] = &[
     "check",
-    "check --variant '</script><b>\x1b[31m' --note '=1+1 a|b </script><b>\x1b[31m'",
+    "check --variant '=1+1<b>\x1b[31m' --note '=1+1 a|b </script><b>\x1b[31m'",
     "run",
     "trace --seed 1 --cell 'hero==1+1'",
     "table",
-    "compare base '</script><b>\x1b[31m'",
+    "doctor",
+    "compare base '=1+1<b>\x1b[31m'",
     "dice 1d4-3",
 ];
 

@@ -11,7 +11,7 @@ use crate::verdict::Verdict;
 const MOST_BYTES: usize = 59_000;
 /// A page with no verdict shows this much before it starts to fold.
 const OPEN_BYTES: usize = 4_000;
-const WORST_FAILURES: usize = 10;
+const MOST_HIGHLIGHTS: usize = 10;
 const MOST_WARNINGS: usize = 10;
 /// The width of the longest name or sentence.
 const WIDEST: usize = 600;
@@ -43,38 +43,48 @@ pub fn render(page: &Page) -> String {
 fn parts(page: &Page, most_rows: usize) -> Vec<String> {
     let verdict = page.verdict.map(badge).unwrap_or_default();
     let heading = joined(&[&verdict, &escape(&page.title), &escape(&page.subtitle)], " · ");
-    let mut parts = vec![format!("### {heading}"), escape(&page.summary), worst_failures(page, most_rows)];
+    let highlights = highlights(page, most_rows);
+    let mut room = if page.verdict.is_some() || !highlights.is_empty() { 0 } else { OPEN_BYTES };
+    let mut parts = vec![format!("### {heading}"), escape(&page.summary), highlights];
     let warnings = page.warnings.iter().map(|warning| format!("⚠ {warning}"));
     parts.push(bullets(&warnings.collect::<Vec<_>>(), MOST_WARNINGS));
-    let mut room = if page.verdict.is_some() { 0 } else { OPEN_BYTES };
+
     parts.extend(page.blocks.iter().map(|each| block(each, most_rows, &mut room)));
     parts.push(commands(&page.next));
     parts
 }
 
-fn worst_failures(page: &Page, most_rows: usize) -> String {
-    let failures = triage::failures(page);
-    let shown = failures.len().min(WORST_FAILURES).min(most_rows);
-    if shown == 0 {
-        return String::new();
-    }
-    let rows = failures[..shown].iter().map(|failure| {
-        let (block, row) = (failure.block, failure.row);
+/// The worst failures; or, on a page that judges nothing and is too long to take in, the clearest changes.
+fn highlights(page: &Page, most_rows: usize) -> String {
+    let (failures, changes) = (triage::failures(page), triage::changes(page));
+    let most = MOST_HIGHLIGHTS.min(most_rows);
+    let (title, findings, columns) = match failures.len() {
+        0 if page.verdict.is_none() && changes.len() > most => {
+            let title = format!("The clearest {most} of {}", counted(changes.len(), "change"));
+            (title, changes, ["what", "where", "change", "wanted", ""])
+        }
+        0 => return String::new(),
+        count => {
+            let title = if count > most {
+                format!("The worst {most} of {}", counted(count, "failure"))
+            } else {
+                "What fails".to_owned()
+            };
+            (title, failures, ["target", "where", "measured", "wanted", "miss"])
+        }
+    };
+    let rows = findings.iter().take(most).map(|finding| {
+        let (block, row) = (finding.block, finding.row);
         vec![
             words(&block.title),
             words(&row.label),
             tabulate::measured(row, block.unit),
             words(&number::band(row.band, block.unit)),
-            words(&joined(&[&failure.distance(), &row.note], "; ")),
+            words(&joined(&[&finding.distance(), &row.note], "; ")),
         ]
     });
-    let worst = tabulate::table("", &["target", "where", "measured", "wanted", "miss"], rows);
-    let title = if shown < failures.len() {
-        format!("The worst {shown} of {}", counted(failures.len(), "failure"))
-    } else {
-        "What fails".to_owned()
-    };
-    format!("**{title}**\n\n{}", grid(&worst, 0..shown))
+    let table = tabulate::table("", &columns, rows);
+    format!("**{title}**\n\n{}", grid(&table, 0..table.rows.len()))
 }
 
 /// `room` is how much more may be shown unfolded.

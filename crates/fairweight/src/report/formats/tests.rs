@@ -280,3 +280,16 @@ fn blocks_with_nothing_in_them_are_no_trouble() {
         assert!(text.contains("Nothing to see"));
     }
 }
+
+#[test]
+fn markdown_of_many_changes_leads_with_the_clearest() {
+    let change = |at: u8| {
+        let value = f64::from(at) / 100.0;
+        let figure = Some(Figure { value, low: value - 0.025, high: value + 0.025 });
+        IntervalRow { label: format!("zone {at}"), figure, ..IntervalRow::default() }
+    };
+    let block = Intervals { unit: Unit::Points, rows: (0..30).map(change).collect(), ..Intervals::default() };
+    let text = markdown::render(&only(Block::Intervals(block)));
+    assert!(text.contains("The clearest 10 of 27 changes"), "{text}");
+    assert!(text.lines().filter(|line| line.starts_with('|')).nth(2).unwrap().starts_with("| zone 29 | +29.0 pts"));
+}

@@ -75,10 +75,15 @@ pub fn of_row(row: &IntervalRow, unit: Unit) -> Urgency {
     let least_whole = if difference(unit) == Unit::Points { 1.0 } else { 0.0 };
     let size = match miss(row) {
         Some(miss) => miss.abs() / figure.value.abs().max((figure.value - miss).abs()).max(least_whole),
-        None if is_difference(unit) => figure.low.max(-figure.high).max(0.0),
+        None if is_change(row, unit) => figure.value.abs() / (figure.high - figure.low).max(f64::MIN_POSITIVE),
         None => 0.0,
     };
     (row.verdict, size)
+}
+
+/// Whether the row is a difference that luck cannot account for.
+pub fn is_change(row: &IntervalRow, unit: Unit) -> bool {
+    is_difference(unit) && row.figure.is_some_and(|figure| figure.low > 0.0 || figure.high < 0.0)
 }
 
 /// How far the estimate lies above its band, or, if negative, below.
@@ -88,14 +93,14 @@ fn miss(row: &IntervalRow) -> Option<f64> {
     crossed.map(|end| value - end)
 }
 
-/// A failing row, with the block that it is from.
-pub struct Failure<'a> {
+/// A row, with the block that it is from.
+pub struct Finding<'a> {
     pub block: &'a Intervals,
     pub row: &'a IntervalRow,
 }
 
-impl Failure<'_> {
-    /// "12.5 pts too low"; empty if the row fails for another reason than its band.
+impl Finding<'_> {
+    /// "12.5 pts too low"; empty if the estimate is in its band.
     pub fn distance(&self) -> String {
         miss(self.row).map_or_else(String::new, |miss| {
             let size = number::show(miss.abs(), difference(self.block.unit));
@@ -105,10 +110,19 @@ impl Failure<'_> {
 }
 
 /// Every failing interval of a page, the worst first.
-pub fn failures(page: &Page) -> Vec<Failure<'_>> {
+pub fn failures(page: &Page) -> Vec<Finding<'_>> {
+    findings(page, |row, _| row.verdict == Some(Verdict::Fail))
+}
+
+/// Every change on a page, the surest first.
+pub fn changes(page: &Page) -> Vec<Finding<'_>> {
+    findings(page, is_change)
+}
+
+fn findings(page: &Page, is_wanted: fn(&IntervalRow, Unit) -> bool) -> Vec<Finding<'_>> {
     let blocks = page.blocks.iter().filter_map(|block| if let Block::Intervals(b) = block { Some(b) } else { None });
     let rows = blocks.flat_map(|block| block.rows.iter().map(move |row| (block, row)));
-    let failing: Vec<_> = rows.filter(|(_, row)| row.verdict == Some(Verdict::Fail)).collect();
-    let urgencies: Vec<Urgency> = failing.iter().map(|(block, row)| of_row(row, block.unit)).collect();
-    worst_first(&urgencies).into_iter().map(|at| Failure { block: failing[at].0, row: failing[at].1 }).collect()
+    let found: Vec<_> = rows.filter(|(block, row)| is_wanted(row, block.unit)).collect();
+    let urgencies: Vec<Urgency> = found.iter().map(|(block, row)| of_row(row, block.unit)).collect();
+    worst_first(&urgencies).into_iter().map(|at| Finding { block: found[at].0, row: found[at].1 }).collect()
 }

@@ -4,7 +4,7 @@ use minijinja::{Value, context};
 use unicode_width::UnicodeWidthStr;
 
 use crate::report::formats::scale::{Scale, spread};
-use crate::report::formats::text::clip;
+use crate::report::formats::text::{clip, joined};
 use crate::report::number;
 use crate::report::page::{Band, Unit};
 
@@ -44,7 +44,12 @@ pub fn band(band: Band, place: impl Fn(f64) -> f64) -> Option<Value> {
 
 /// The ticks of a scale, as labels for [`horizontal`].
 pub fn labels(scale: Scale, unit: Unit) -> Vec<(f64, String)> {
-    scale.ticks().map(|tick| (across(scale, tick), number::short(tick, unit))).collect()
+    scale.ticks().map(|tick| (across(scale, tick), number::short(tick, unit).replace(" pts", ""))).collect()
+}
+
+/// An axis's name, with the unit that its labels have no room for.
+pub fn name(measure: &str, unit: Unit) -> String {
+    joined(&[measure, if unit == Unit::Points { "in points" } else { "" }], ", ")
 }
 
 /// Every nth label, for the least n at which none touch: once for a narrow chart, and once for a wide one.
@@ -85,7 +90,8 @@ fn fitting(labels: &[(f64, String)], pixels: f64) -> Vec<usize> {
         (at / 100.0 * pixels - left, at / 100.0 * pixels - left + width)
     };
     let has_room = |kept: &Vec<usize>| kept.windows(2).all(|pair| extent(pair[0]).1 + CHARACTER <= extent(pair[1]).0);
-    let every = |nth: usize| (0..labels.len()).step_by(nth).collect::<Vec<_>>();
+    let zero = labels.iter().position(|(_, text)| text == "0" || text == "0%").unwrap_or(0);
+    let every = |nth: usize| (zero % nth..labels.len()).step_by(nth).collect::<Vec<_>>();
     let regular = (labels.len().div_ceil(30).max(1)..labels.len()).map(every).find(has_room);
     regular.unwrap_or_else(|| spread(labels.len(), 1).collect())
 }

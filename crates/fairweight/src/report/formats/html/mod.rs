@@ -98,7 +98,7 @@ fn tally(page: &Page) -> Value {
 
 fn worst_failures(page: &Page) -> Option<Value> {
     let failures = triage::failures(page);
-    let card = |failure: &triage::Failure| {
+    let card = |failure: &triage::Finding| {
         let (block, row) = (failure.block, failure.row);
         let band = number::band(row.band, block.unit);
         let wanted = if band.is_empty() { band } else { format!("wanted {band}") };

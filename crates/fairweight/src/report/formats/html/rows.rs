@@ -11,6 +11,8 @@ use crate::report::number;
 use crate::report::page::{Band, Bar, Bars, Entry, IntervalRow, Intervals, Unit};
 
 const OPEN_ROWS: usize = 30;
+/// Notes get a column if none is longer than this, and else a line under their rows.
+const LONGEST_NOTE_BESIDE: usize = 28;
 
 pub fn intervals(block: &Intervals) -> Value {
     let scale = Scale::of_intervals(block);
@@ -20,7 +22,7 @@ pub fn intervals(block: &Intervals) -> Value {
         kind => "rows",
         title => &block.title,
         tally => triage::tally(urgencies.iter().map(|urgency| urgency.0)),
-        measure => &block.measure,
+        measure => axis::name(&block.measure, block.unit),
         ticks => axis::horizontal(&axis::labels(scale, block.unit)),
         steps => scale.steps,
         has => context! {
@@ -28,6 +30,7 @@ pub fn intervals(block: &Intervals) -> Value {
             label => any(|row| !row.label.is_empty()),
             band => any(|row| row.band != Band::default()),
             before => any(|row| row.before.is_some()),
+            notes_beside => any(|row| !row.note.is_empty()) && !any(|row| row.note.chars().count() > LONGEST_NOTE_BESIDE),
             trials => any(|row| row.trials.is_some()),
             interval => any(|row| row.figure.is_some_and(|figure| figure.low != figure.high)),
         },
@@ -52,6 +55,7 @@ pub fn interval(row: &IntervalRow, scale: Scale, unit: Unit) -> Value {
         wanted,
         trials => row.trials.map(number::count),
         note => &row.note,
+        is_unmoved => scale::is_difference(unit) && !triage::is_change(row, unit),
         band => axis::band(row.band, x),
         zero => scale::is_difference(unit).then(|| x(0.0)),
         before => row.before.map(|before| context! { at => x(before), text => number::show(before, unit) }),
@@ -77,7 +81,7 @@ pub fn bars(block: &Bars) -> Value {
         kind => "rows",
         title => &block.title,
         label => &block.label,
-        measure => &block.measure,
+        measure => axis::name(&block.measure, block.unit),
         extra => &block.extra,
         ticks => axis::horizontal(&axis::labels(scale, block.unit)),
         steps => scale.steps,

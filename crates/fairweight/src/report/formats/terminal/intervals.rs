@@ -20,9 +20,11 @@ pub fn draw(block: &Intervals, labels: &str, width: usize) -> Vec<Line> {
     let selection = triage::select(&triage::of_intervals(block), MOST_ROWS);
     let rows: Vec<&IntervalRow> = selection.rows.iter().map(|&at| &block.rows[at]).collect();
     let axis = Axis { scale: Scale::of_intervals(block), unit: block.unit };
-    let in_columns = [false, true]
+    let layouts = [false, true]
         .into_iter()
-        .find_map(|tight| side_by_side(&rows, labels, numbers(block, &rows, tight), axis, width));
+        .filter_map(|tight| side_by_side(&rows, labels, numbers(block, &rows, tight), axis, width));
+    // The tight layout has a footnote, so it is the shorter only if it saves some rows a line.
+    let in_columns = layouts.min_by_key(Vec::len);
     let mut lines = in_columns.unwrap_or_else(|| stacked(&rows, labels, axis, width));
     lines.extend(selection.left_out.as_deref().map(super::left_out));
     lines
@@ -123,6 +125,7 @@ impl Axis {
     /// The two ends, over the pictures.
     fn heading(self, size: usize) -> String {
         let [low, high] = [self.scale.low, self.scale.high].map(|end| number::short(end, self.unit));
+        let low = low.trim_end_matches(" pts");
         match size.checked_sub(low.chars().count() + high.chars().count() + 2) {
             Some(between) => format!("{low} {} {high}", "─".repeat(between)),
             None => String::new(),
@@ -131,7 +134,8 @@ impl Axis {
 
     fn picture(self, row: &IntervalRow, size: usize) -> Line {
         let at = |value| self.scale.nearest(value, size);
-        let color = color_of(row.verdict);
+        let is_unmoved = scale::is_difference(self.unit) && !triage::is_change(row, self.unit);
+        let color = if is_unmoved && row.verdict.is_none() { PLAIN } else { color_of(row.verdict) };
         let mut cells = vec![(' ', PLAIN); size];
         let (min, max) = (row.band.min.map(at), row.band.max.map(at));
         if row.band != Band::default() {
