@@ -114,9 +114,11 @@ pub fn failures(page: &Page) -> Vec<Finding<'_>> {
     findings(page, |row, _| row.verdict == Some(Verdict::Fail))
 }
 
-/// Every change on a page, the surest first.
+/// Every change on a page: those of rates, the surest first, and then the others.
 pub fn changes(page: &Page) -> Vec<Finding<'_>> {
-    findings(page, is_change)
+    let mut changes = findings(page, is_change);
+    changes.sort_by_key(|change| change.block.unit != Unit::Points);
+    changes
 }
 
 fn findings(page: &Page, is_wanted: fn(&IntervalRow, Unit) -> bool) -> Vec<Finding<'_>> {
