@@ -2,8 +2,10 @@
 
 pub mod compare;
 pub mod doctor;
+pub mod explain;
 pub mod run;
 mod snapshot;
+pub mod sweep;
 pub mod table;
 pub mod trace;
 pub mod tune;

@@ -29,7 +29,7 @@ pub struct StudyFlags {
     /// Use one of the study's variants
     #[arg(long, value_name = "NAME")]
     pub variant: Option<String>,
-    /// Play only this scenario
+    /// Play only this scenario; `base` is the study's top level
     #[arg(long, value_name = "NAME")]
     pub scenario: Option<String>,
     /// Play only the cells with this value, as in zone=underforge

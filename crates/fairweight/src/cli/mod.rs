@@ -5,11 +5,13 @@ mod compare;
 mod console;
 mod dice;
 mod doctor;
+mod explain;
 mod flags;
 mod init;
 mod output;
 mod run;
 mod serve;
+mod sweep;
 mod table;
 mod trace;
 mod tune;
@@ -46,8 +48,10 @@ enum Command {
     Tune(tune::Args),
     Table(table::Args),
     Dice(dice::Args),
+    Sweep(sweep::Args),
     Compare(compare::Args),
     Doctor(doctor::Args),
+    Explain(explain::Args),
     Init(init::Args),
     Serve(serve::Args),
 }
@@ -114,6 +118,8 @@ fn dispatch(command: Command, context: &mut Context<'_>) -> Result<Exit> {
         Command::Tune(args) => tune::run(&args, context),
         Command::Table(args) => table::run(&args, context),
         Command::Dice(args) => dice::run(&args, context),
+        Command::Sweep(args) => sweep::run(&args, context),
+        Command::Explain(args) => explain::run(&args, context),
         Command::Compare(args) => compare::run(&args, context),
         Command::Doctor(args) => doctor::run(&args, context),
         Command::Init(args) => init::run(&args, context),

@@ -126,8 +126,17 @@ impl Reading {
         Some(Estimate { value, low, high })
     }
 
-    /// `after` minus this, where both come from samples made for pairing. Quantiles are not paired, so theirs is wider.
+    /// `after` minus this, where both come from samples made for pairing. Quantiles are not paired, so theirs is wider,
+    /// unless every count is the same on both sides.
     pub fn change_to(&self, after: &Self, alpha: f64) -> Option<Estimate> {
+        if let (Source::Quantile { cells, seeds, .. }, Source::Quantile { cells: later, .. }) =
+            (&self.source, &after.source)
+            && cells == later
+        {
+            // Only pairs not yet played can differ, and their share shrinks as 1/n, not as 1/√n.
+            let sharp = self.projected(alpha, Looks::One, (seeds / (2.0 * libm::log(2.0 / alpha))).max(1.0))?;
+            return Some(sharp.minus(sharp));
+        }
         let (Source::Sums(Some(first), first_pulls), Source::Sums(Some(second), second_pulls)) =
             (&self.source, &after.source)
         else {

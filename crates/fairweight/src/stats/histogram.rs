@@ -14,7 +14,7 @@ const DROPPED_BITS: u32 = f64::MANTISSA_DIGITS - 1 - 10;
 pub const ROUNDING_ERROR: f64 = 1.0 / 2048.0;
 
 /// Depends only on which values were added, and not on their order.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Histogram {
     /// By bit pattern.
     counts: BTreeMap<u64, u64>,

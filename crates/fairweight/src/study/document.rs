@@ -10,6 +10,9 @@ use toml::de::{DeTable, DeValue};
 
 use crate::error::{InputError, Place, Source};
 
+/// The TOML parser's own limit, which paths with dots keep to as well.
+pub(super) const MAX_NESTING: usize = 80;
+
 pub type Checked<T> = Result<T, InputError>;
 
 #[derive(Debug, Clone)]
@@ -32,10 +35,17 @@ pub fn parse(source: &Arc<Source>) -> Checked<Node> {
     let place = |span: Range<usize>| Place { source: source.clone(), span };
     let table = DeTable::parse(&source.text).map_err(|error| {
         let span = error.span().unwrap_or(0..0);
+        if error.message().contains("recurs") {
+            return too_deep().at(&place(span));
+        }
         let mend = syntax_mend(&source.text, span.start, error.message());
         InputError::new(format!("this is not valid TOML: {}", error.message()), mend).at(&place(span))
     })?;
     convert("", &place(0..0), &Spanned::new(0..0, DeValue::Table(table.into_inner())))
+}
+
+pub(super) fn too_deep() -> InputError {
+    InputError::new(format!("this nests too deeply: the limit is {MAX_NESTING} levels"), "flatten it")
 }
 
 fn syntax_mend(text: &str, at: usize, message: &str) -> &'static str {

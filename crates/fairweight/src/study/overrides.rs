@@ -48,6 +48,9 @@ impl Override {
 
     /// Sets a parameter that may be new. A table's rows and columns must exist, so that a slip cannot add one.
     pub(super) fn declare(&self, params: &mut Value, tables: &Tables) -> Checked<()> {
+        if self.steps.len() > document::MAX_NESTING {
+            return Err(document::too_deep().at(&self.place));
+        }
         if tables.get(paths::root(&self.path)).is_some() && self.steps.len() > 1 || self.path.contains('*') {
             return self.change(params);
         }

@@ -5,6 +5,8 @@ use std::sync::Arc;
 use fairweight_core::suggest;
 use fairweight_core::value::{self, Map, Value};
 
+const MOST_DOTS_IN_A_KEY: usize = 16;
+
 /// The steps to a parameter, each in its own spelling.
 pub type Steps = Vec<Arc<str>>;
 
@@ -59,7 +61,7 @@ fn walk(here: &Value, rest: &[&str], found: &mut Steps, matches: &mut Vec<Steps>
         }
     } else {
         // A key may hold dots of its own, as in `1.5` or `Mr. Toad`.
-        for taken in 1..=rest.len() {
+        for taken in 1..=rest.len().min(MOST_DOTS_IN_A_KEY + 1) {
             if let Some((name, child)) = child(here, &rest[..taken]) {
                 return descend(name, child, taken);
             }

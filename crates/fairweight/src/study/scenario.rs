@@ -60,8 +60,10 @@ impl Scenario {
         Self::find(&node.text()?, scenarios).map_err(|error| error.at(&node.place))
     }
 
+    /// `base` is the top level, unless a scenario has that name.
     pub fn find(name: &str, scenarios: &[Self]) -> Checked<usize> {
-        scenarios.iter().position(|scenario| scenario.name.as_deref() == Some(name)).ok_or_else(|| {
+        let named = scenarios.iter().position(|scenario| scenario.name.as_deref() == Some(name));
+        named.or((name == "base").then_some(0)).ok_or_else(|| {
             let mend = suggest::mend(name, scenarios.iter().filter_map(|scenario| scenario.name.as_deref()));
             crate::error::InputError::new(format!("there is no scenario `{name}`"), mend)
         })

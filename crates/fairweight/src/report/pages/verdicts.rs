@@ -78,7 +78,7 @@ fn worst_step(row: &Row) -> Option<String> {
     Some(format!("from {} to {}", group_label(&step[0].group), group_label(&step[1].group)))
 }
 
-fn compared_picture(row: &Row) -> Block {
+pub fn compared_picture(row: &Row) -> Block {
     let by_value = |a: &&Compared, b: &&Compared| a.estimate.value.total_cmp(&b.estimate.value);
     let ends = [(row.compared.iter().max_by(by_value), "best"), (row.compared.iter().min_by(by_value), "worst")];
     let figures = row.compared.iter().map(|each| {

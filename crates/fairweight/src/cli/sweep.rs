@@ -1,0 +1,83 @@
+//! `fairweight sweep`
+
+use std::time::Duration;
+
+use super::flags::{EachFlag, StudyArgs};
+use super::output::OutputFlags;
+use super::{Context, Exit};
+use crate::analysis::sweep::{Cost, Design, Negligible, sweep};
+use crate::error::{InputError, Result};
+use crate::report::number::count;
+use crate::report::pages::sweep::SweepReport;
+use crate::study::parse_value;
+
+/// From this size a sweep says its cost first,
+const LARGE: (u64, Duration) = (2_000_000, Duration::from_secs(20));
+/// and from this many games it starts only with `--force`.
+const TOO_MANY_GAMES: u64 = 100_000_000;
+/// The most figures in one grid, all of which are kept until it is judged.
+const MAX_FIGURES: u64 = 500_000;
+
+/// Try many values of some levers on the same seeds, and see which ones matter
+#[derive(Debug, clap::Args)]
+#[command(
+    after_help = "Example:\n  fairweight sweep expedition --lever elite_threshold=17,19,23 --lever drift=1,3,5 --each tier"
+)]
+pub struct Args {
+    /// A lever and its values, or just the name of a declared one. Several make a grid [default: each declared lever in turn]
+    #[arg(long, value_name = "NAME=1,2,3")]
+    lever: Vec<String>,
+    /// An effect shown to be under this is inert: points of a rate, and that share of a mean
+    #[arg(long, value_name = "SIZE", default_value = "2%", value_parser = read_negligible)]
+    negligible: Negligible,
+    /// Start even a sweep of more than 100,000,000 games
+    #[arg(long)]
+    force: bool,
+    #[command(flatten)]
+    each: EachFlag,
+    #[command(flatten)]
+    study: StudyArgs,
+    #[command(flatten)]
+    output: OutputFlags,
+}
+
+fn read_negligible(typed: &str) -> Result<Negligible, String> {
+    match parse_value(typed).as_f64() {
+        Some(size) if size > 0.0 && size < 1.0 => Ok(Negligible(size)),
+        _ => Err("write a share above 0 and below 1, such as 2% or 0.02".to_owned()),
+    }
+}
+
+pub fn run(args: &Args, context: &mut Context<'_>) -> Result<Exit> {
+    let output = args.output.open()?;
+    let session = args.study.open(context)?;
+    let design = Design::new(&session, &args.lever, args.each.keys().as_deref())?;
+    let cost = design.cost(&session)?;
+    let smaller = "sweep fewer levers or values, or narrow it with --cell or --trials";
+    if cost.figures > MAX_FIGURES {
+        let cause = format!("{}, and its grid is too large: the limit is {} figures", price(cost), count(MAX_FIGURES));
+        return Err(InputError::new(cause, smaller).into());
+    }
+    if cost.games > TOO_MANY_GAMES && !args.force {
+        return Err(InputError::new(price(cost), format!("{smaller}; to start it all the same, add --force")).into());
+    }
+    if cost.games > LARGE.0 || cost.time > LARGE.1 {
+        context.console.tell(&price(cost));
+    }
+    let swept = sweep(&session, &design, args.negligible)?;
+    output.show(context, &SweepReport { session: &session, swept: &swept, negligible: args.negligible })?;
+    Ok(Exit::Done)
+}
+
+fn price(cost: Cost) -> String {
+    let time = match cost.time.as_secs() {
+        seconds @ ..120 => format!("{} seconds", seconds.max(2)),
+        seconds @ ..7_200 => format!("{} minutes", seconds / 60),
+        seconds => format!("{} hours", count(seconds / 3_600)),
+    };
+    format!(
+        "this sweep takes {} trials at {} settings: some {time} of one core's time",
+        count(cost.games),
+        count(cost.settings)
+    )
+}

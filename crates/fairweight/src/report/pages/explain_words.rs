@@ -1,0 +1,267 @@
+//! `explain`, in sentences and small charts.
+
+use fairweight_core::value::Value;
+use indexmap::{IndexMap, IndexSet};
+
+use super::compare::change_unit;
+use super::verdicts::{self, subject};
+use crate::analysis::explain::{Case, Ending, Endings, Explained, Miss, Move, Shift};
+use crate::judge::Row;
+use crate::report::page::{Bar, Bars, Block, Command, Entry, Figure, IntervalRow, Intervals, Table, Unit};
+use crate::report::rows::{counted, interval_row, row_label, title, unit};
+use crate::report::{commands, number};
+
+const MOST_FIELDS: usize = 4;
+const MOST_VALUES: usize = 3;
+const MOST_BARS: usize = 8;
+const MOST_LEVERS: usize = 6;
+const MOST_NAMES: usize = 8;
+const MOST_SEEDS: usize = 3;
+/// An ending that gains this share of the trials under a lever is what takes the old one's place.
+const TAKES_OVER: f64 = 0.15;
+
+pub fn sentence(explained: &Explained) -> String {
+    let verdict = verdicts::sentence(&explained.checked.rows, explained.checked.games);
+    match explained.cases.iter().find_map(|case| Some((case, case.moves.first()?))) {
+        _ if explained.cases.is_empty() => format!("{verdict} There is nothing to explain."),
+        Some((case, best)) => {
+            format!("{verdict} The lever that helps {} most is {}.", case.misses[0].row.target_name(), turn(best))
+        }
+        None => verdict,
+    }
+}
+
+pub fn blocks(cases: &[Case], settings_tried: usize) -> Vec<Block> {
+    let mut blocks: Vec<Block> = cases.iter().flat_map(|case| case_blocks(case, settings_tried)).collect();
+    blocks.push(Block::Text(if settings_tried == 0 {
+        "How trials end shows what goes with a miss, not what causes it. To test causes, declare some [levers]: each is then tried on the same seeds.".to_owned()
+    } else {
+        "How trials end shows what goes with a miss, not what causes it. The levers are experiments: each was moved alone to the ends of its range, on the same seeds.".to_owned()
+    }));
+    blocks
+}
+
+fn case_blocks(case: &Case, settings_tried: usize) -> Vec<Block> {
+    let first = &case.misses[0].row;
+    let mut blocks = vec![Block::Heading(title(first.target_name(), first.scenario.as_deref())), distances(case)];
+    blocks.extend(
+        case.misses
+            .iter()
+            .filter(|miss| !miss.row.compared.is_empty())
+            .map(|miss| verdicts::compared_picture(&miss.row)),
+    );
+    blocks.extend(siblings(case).map(Block::Text));
+    blocks.extend(endings(case));
+    if settings_tried > 0 {
+        blocks.extend(levers(case));
+    }
+    let replay = |miss: &Miss| {
+        let (seed, replay, kind) =
+            match (&miss.row.breach, miss.endings.as_ref().and_then(|endings| endings.typical.as_ref())) {
+                (Some(breach), _) => (breach.seed, &breach.replay, "the first trial that breaks"),
+                (None, typical) => (typical?.seed, &typical?.replay, "a typical trial of"),
+            };
+        Some(Command { why: format!("{kind} {}", subject(&miss.row)), line: commands::replay(replay, seed) })
+    };
+    let replays: Vec<Command> = case.misses.iter().filter_map(replay).collect();
+    let spaced: Vec<Command> = replays.iter().step_by(replays.len().div_ceil(MOST_SEEDS).max(1)).cloned().collect();
+    blocks.extend((!spaced.is_empty()).then_some(Block::Commands(spaced)));
+    blocks
+}
+
+fn level(row: &Row) -> String {
+    row.estimate.map_or_else(
+        || row.verdict.map_or("no value", |verdict| verdict.word()).to_owned(),
+        |estimate| number::show(estimate.value, unit(row)),
+    )
+}
+
+fn names<'a>(rows: impl IntoIterator<Item = &'a Row>) -> String {
+    let labels: Vec<String> = rows.into_iter().map(row_label).collect();
+    let more = (labels.len() > MOST_NAMES).then(|| format!("and {} more", labels.len() - MOST_NAMES));
+    labels.into_iter().take(MOST_NAMES).chain(more).collect::<Vec<_>>().join(", ")
+}
+
+fn distances(case: &Case) -> Block {
+    let line = |Miss { row, .. }: &Miss| {
+        let miss = row.estimate.map_or(0.0, |estimate| row.band.miss(estimate.value));
+        let size = number::show(miss.abs(), change_unit(row)).replace('+', "");
+        let note =
+            if miss == 0.0 { String::new() } else { format!("{size} too {}", if miss < 0.0 { "low" } else { "high" }) };
+        IntervalRow { note, ..interval_row(row) }
+    };
+    let first = &case.misses[0].row;
+    Block::Intervals(Intervals {
+        title: "How far off".to_owned(),
+        measure: verdicts::quantity(first),
+        unit: unit(first),
+        rows: case.misses.iter().map(line).collect(),
+    })
+}
+
+fn outlier((row, sibling): &(Row, Row)) -> String {
+    format!("{} ({} where {} has {})", row_label(row), level(row), row_label(sibling), level(sibling))
+}
+
+fn siblings(case: &Case) -> Option<String> {
+    let outliers: Vec<String> = case.siblings.outliers.iter().take(MOST_NAMES).map(outlier).collect();
+    let whole = match case.misses.len() {
+        _ if case.groups == 1 => return None,
+        _ if case.siblings.all_off => {
+            format!("All {} groups are off the same way, so look first at what they share.", case.groups)
+        }
+        failing => format!("{failing} of {} groups {} off.", case.groups, if failing == 1 { "is" } else { "are" }),
+    };
+    Some(match outliers.len() {
+        0 => format!("{whole} None is an outlier among its siblings."),
+        1 => format!("{whole} One outlier is further off than its siblings: {}.", outliers[0]),
+        _ => format!("{whole} These outliers are further off than their siblings: {}.", outliers.join("; ")),
+    })
+}
+
+fn percent(share: f64) -> String {
+    if share < 0.005 { "under 1%".to_owned() } else { format!("{:.0}%", share * 100.0) }
+}
+
+fn ending_words((name, ending): &(String, Ending)) -> String {
+    match ending {
+        Ending::Shares(shares) if matches!(shares[0].0, Value::Bool(_)) => {
+            let true_share = shares.iter().find(|(value, _)| *value == Value::Bool(true));
+            true_share.map_or_else(|| format!("never {name}"), |(_, share)| format!("{name} in {}", percent(*share)))
+        }
+        Ending::Shares(shares) => {
+            let common =
+                shares.iter().enumerate().take(MOST_VALUES).filter(|(at, (_, share))| *at == 0 || *share >= 0.05);
+            format!(
+                "{name} {}",
+                common.map(|(_, (value, share))| format!("{value} {}", percent(*share))).collect::<Vec<_>>().join(", ")
+            )
+        }
+        Ending::Quartiles(quartiles) => {
+            let [low, median, high] = quartiles.map(|number| number::short(number, Unit::Plain));
+            if low == high {
+                format!("{name} typically {median}")
+            } else {
+                format!("{name} typically {median} ({low} to {high})")
+            }
+        }
+    }
+}
+
+fn endings(case: &Case) -> Vec<Block> {
+    let examined: Vec<(&Miss, &Endings)> =
+        case.misses.iter().filter_map(|miss| Some((miss, miss.endings.as_ref()?))).collect();
+    let mut by_kind: IndexMap<_, Vec<String>> = IndexMap::new();
+    for (miss, endings) in &examined {
+        let fields: Vec<String> = endings.fields.iter().take(MOST_FIELDS).map(ending_words).collect();
+        by_kind.entry(&endings.among).or_default().push(format!("{}: {}.", row_label(&miss.row), fields.join("; ")));
+    }
+    let mut blocks = Vec::new();
+    for (among, lines) in by_kind {
+        let which =
+            among.as_ref().map(|(condition, held)| format!(" in which {condition} is {held}")).unwrap_or_default();
+        blocks.extend([Block::Text(format!("How the trials{which} end:")), Block::Bullets(lines)]);
+    }
+    if let [(_, endings)] = examined[..] {
+        blocks.extend(endings.fields.iter().filter_map(|field| bars(field, endings.count)).take(2));
+    }
+    blocks
+}
+
+fn bars((name, ending): &(String, Ending), trials: u64) -> Option<Block> {
+    let Ending::Shares(shares) = ending else { return None };
+    let bar = |(value, share): &(Value, f64)| Bar {
+        label: value.to_string(),
+        figure: Figure::exact(*share),
+        extra: String::new(),
+    };
+    (shares.len() > 1 && shares[0].0.as_str().is_some()).then(|| {
+        let (title, bars) =
+            (format!("{name}, in {}", counted(trials, "such trial")), shares.iter().take(MOST_BARS).map(bar).collect());
+        Block::Bars(Bars {
+            title,
+            label: name.clone(),
+            measure: "share".to_owned(),
+            unit: Unit::Percent,
+            bars,
+            ..Bars::default()
+        })
+    })
+}
+
+fn turn(turn: &Move) -> String {
+    let (lever, to) = &turn.setting[0];
+    turn.from.as_ref().map_or_else(|| format!("{lever} = {to}"), |from| format!("{lever} {from} → {to}"))
+}
+
+fn levers(case: &Case) -> Vec<Block> {
+    let Some(best) = case.moves.first() else {
+        return vec![Block::Text("No single lever could be shown to bring it nearer. It may take several at once, or one that is not declared.".to_owned())];
+    };
+    let effect = |shift: &Shift| {
+        let who = if case.groups > 1 { format!("{} ", row_label(&shift.before)) } else { String::new() };
+        format!("{who}{} → {}", level(&shift.before), level(&shift.after))
+    };
+    let line = |each: &Move| {
+        let broken: IndexSet<&str> = each.breaks.iter().map(|shift| shift.before.target_name()).collect();
+        let cost = match &each.breaks[..] {
+            [] => "none seen".to_owned(),
+            [only] => format!("breaks {} ({})", subject(&only.before), level(&only.after)),
+            several => {
+                format!("breaks {} of {}", counted(several.len() as u64, "group"), Vec::from_iter(broken).join(", "))
+            }
+        };
+        [turn(each), format!("{} of {}", each.helps.len(), case.misses.len()), effect(&each.helps[0]), cost]
+            .map(Entry::Text)
+            .to_vec()
+    };
+    let columns = ["lever", "helps", "largest effect", "cost to passing targets"].map(String::from).to_vec();
+    let hidden = case.moves.len().saturating_sub(MOST_LEVERS);
+    let title = if hidden > 0 {
+        format!("Levers that move it (and {hidden} weaker ones)")
+    } else {
+        "Levers that move it".to_owned()
+    };
+    let table = Table { title, columns, rows: case.moves.iter().take(MOST_LEVERS).map(line).collect() };
+
+    let is_helped = |row: &Row| {
+        case.moves
+            .iter()
+            .flat_map(|each| &each.helps)
+            .any(|shift| (&shift.before.group, &shift.before.share_of) == (&row.group, &row.share_of))
+    };
+    let stubborn = names(case.misses.iter().map(|miss| &miss.row).filter(|row| !is_helped(row)));
+    let stubborn = (!stubborn.is_empty())
+        .then(|| format!("No single lever could be shown to help {stubborn}: it may take several at once."));
+    let successors = case.moves.iter().filter_map(|each| {
+        let pairs = case.misses.iter().zip(&each.endings);
+        let shifts: Vec<String> =
+            pairs.filter_map(|(miss, after)| successor(miss, after.as_ref()?)).take(MOST_NAMES).collect();
+        (!shifts.is_empty())
+            .then(|| format!("With {}, the trials that still miss end another way: {}.", turn(each), shifts.join("; ")))
+    });
+    let is_known = |row: &Row| case.siblings.outliers.iter().any(|(known, _)| known.group == row.group);
+    let revealed: Vec<String> =
+        best.siblings.outliers.iter().filter(|(row, _)| !is_known(row)).take(MOST_NAMES).map(outlier).collect();
+    let revealed = (!revealed.is_empty() && best.helps.len() > 1)
+        .then(|| format!("With {}, more outliers show: {}.", turn(best), revealed.join("; ")));
+    let findings: Vec<String> = successors.chain(revealed).chain(stubborn).collect();
+    std::iter::once(Block::Table(table)).chain((!findings.is_empty()).then_some(Block::Bullets(findings))).collect()
+}
+
+/// The ending that grows most once a lever is turned.
+fn successor(miss: &Miss, after: &Endings) -> Option<String> {
+    let before = miss.endings.as_ref()?;
+    let ((name, Ending::Shares(old)), (same_name, Ending::Shares(new))) =
+        (before.fields.first()?, after.fields.first()?)
+    else {
+        return None;
+    };
+    let was = |value: &Value| old.iter().find(|(other, _)| other == value).map_or(0.0, |(_, share)| *share);
+    // About three standard errors of the difference between two shares, at their widest.
+    let noise = 1.5 * (1.0 / before.count as f64 + 1.0 / after.count as f64).sqrt();
+    let is_comparable = name == same_name && before.among == after.among;
+    let (value, share) =
+        new.iter().find(|(value, share)| is_comparable && share - was(value) >= TAKES_OVER.max(noise))?;
+    Some(format!("{} {value} {} → {}", row_label(&miss.row), percent(was(value)), percent(*share)))
+}
