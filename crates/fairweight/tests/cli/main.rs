@@ -1,6 +1,9 @@
 //! Drives the real program, as a user would. One binary, so that it is linked once.
 
+mod calibration;
+mod checking;
 mod deepfall;
+mod diagnosis;
 mod dice;
 mod doctor;
 mod expedition;
@@ -13,8 +16,10 @@ mod program_faults;
 mod programs;
 mod rust_games;
 mod spreadsheets;
+mod slips;
 mod starters;
 mod support;
 mod table;
+mod toy;
 mod turn_toys;
 mod turns;
