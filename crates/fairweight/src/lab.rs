@@ -53,6 +53,12 @@ impl Lab {
                 std::process::exit(Exit::Interrupted as i32);
             }
         });
+        // A file that meets `ulimit -f` then fails to be written, as on a full disk, and does not end the process.
+        #[cfg(unix)]
+        // SAFETY: no handler is installed.
+        unsafe {
+            libc::signal(libc::SIGXFSZ, libc::SIG_IGN);
+        }
         let mut arguments = std::env::args_os();
         let called = arguments.next().filter(|_| self.own_game.is_some());
         let program = called.map_or_else(|| "fairweight".to_owned(), |path| path.to_string_lossy().into_owned());

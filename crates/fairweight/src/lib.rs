@@ -39,6 +39,7 @@ mod analysis;
 mod bundled;
 mod cli;
 mod error;
+mod history;
 mod judge;
 mod lab;
 mod measure;

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use indexmap::{IndexMap, IndexSet};
 
 use crate::error::{InputError, Result};
-use crate::judge::Row;
-use crate::measure::{FieldKind, Plan, Request, Sample, Survey};
+use crate::judge::{self, Row, Standard};
+use crate::measure::{FieldKind, Plan, Question, Request, Sample, Survey};
 use crate::play::{Arm, Played};
 use crate::session::Session;
 use crate::stats::Looks;
@@ -20,6 +20,8 @@ const DUMP_STRIDE: u64 = 1_024;
 #[derive(Debug, Clone)]
 pub struct Measured {
     pub rows: Vec<Row>,
+    /// The targets' rows, if they were asked for.
+    pub judged: Vec<Row>,
     pub games: u64,
     pub warnings: Vec<String>,
 }
@@ -27,8 +29,28 @@ pub struct Measured {
 /// Takes each game as it is played, cell by cell and seed by seed.
 pub type Dump<'a> = &'a mut dyn FnMut(&Arm, Played) -> Result<()>;
 
-pub fn run(session: &Session, each: Option<&[Key]>, mut dump: Option<Dump<'_>>) -> Result<Measured> {
-    let mut sample = Sample::new(Plan::new(session, &[], requests(session, each)?, dump.is_some())?, 0);
+pub fn run(session: &Session, each: Option<&[Key]>, dump: Option<Dump<'_>>) -> Result<Measured> {
+    measure(session, requests(session, each)?, dump)
+}
+
+/// As [`run`], and judges the study's targets on the same trials.
+pub fn run_and_judge(session: &Session, each: Option<&[Key]>, dump: Option<Dump<'_>>) -> Result<Measured> {
+    let mut requests = requests(session, each)?;
+    let played: IndexSet<usize> = requests.iter().map(|request| request.scenario).collect();
+    let targets = session.study.targets.iter().filter(|target| played.contains(&target.scenario));
+    requests.extend(targets.map(Request::for_target));
+    let mut measured = measure(session, requests, dump)?;
+    measured.judged.extend(judge::exact_rows(session, &[]).unwrap_or_default());
+    measured.judged.sort_by_key(|row| row.target.as_ref().map(|(position, _)| *position));
+    Ok(measured)
+}
+
+fn measure(session: &Session, requests: Vec<Request>, mut dump: Option<Dump<'_>>) -> Result<Measured> {
+    let mut plan = Plan::new(session, &[], requests, dump.is_some())?;
+    // The targets ride along, and leave no mark on the report. All of a plan's warnings are about them.
+    let promises: Vec<Question> = plan.questions.extract_if(.., |question| question.request.target.is_some()).collect();
+    plan.warnings.clear();
+    let mut sample = Sample::new(plan, 0);
     let arms: Vec<Arc<Arm>> = sample.plan.observers.iter().map(|observer| observer.arm.clone()).collect();
     let wanted: Vec<u64> = arms.iter().map(|arm| session.study.trials_in(arm.cell.scenario)).collect();
     if let Some(dump) = &mut dump {
@@ -58,7 +80,15 @@ pub fn run(session: &Session, each: Option<&[Key]>, mut dump: Option<Dump<'_>>) 
         }
     }
     let warnings = session.warnings().into_iter().chain(sample.warnings()).chain(unsteady_warning(&rows)).collect();
-    Ok(Measured { rows, games: sample.games(), warnings })
+    let standard = Standard {
+        alpha: session.alpha() / promises.len() as f64,
+        looks: Looks::One,
+        max_trials: session.study.max_trials,
+        projection: 1.0,
+    };
+    let rulings = promises.iter().filter_map(|question| judge::rule(&session.study, &sample, question, standard).ok());
+    let judged = rulings.flat_map(|ruling| ruling.rows).collect();
+    Ok(Measured { rows, judged, games: sample.games(), warnings })
 }
 
 /// A scenario is asked for every measure, and answers those whose fields it has. A measure that no

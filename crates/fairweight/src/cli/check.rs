@@ -1,20 +1,28 @@
 //! `fairweight check`
 
 use super::flags::StudyArgs;
-use super::output::OutputFlags;
-use super::{Context, Exit};
+use super::history::Recording;
+use super::output::{Output, OutputFlags};
+use super::{Context, Exit, watch};
 use crate::error::Result;
-use crate::judge::{self, CheckOptions};
+use crate::history::{Outcome, Recorder};
+use crate::judge::{self, CheckOptions, Checked};
 use crate::report::pages::check::CheckReport;
+use crate::session::Session;
 use crate::verdict::Verdict;
 
 /// Play until every target is decided: the gate for CI
 #[derive(Debug, clap::Args)]
-#[command(after_help = "Example:\n  fairweight check expedition --variant shipped")]
+#[command(
+    after_help = "Examples:\n  fairweight check expedition --variant shipped\n  fairweight check my-game --watch"
+)]
 pub struct Args {
     /// Count an UNDECIDED target as a pass or a failure, in place of exit code 3
     #[arg(long, value_enum, value_name = "AS")]
     undecided: Option<Undecided>,
+    /// Run again whenever the study, a table or the game is saved, and show what moved
+    #[arg(long)]
+    watch: bool,
     #[command(flatten)]
     study: StudyArgs,
     #[command(flatten)]
@@ -29,18 +37,50 @@ enum Undecided {
 
 pub fn run(args: &Args, context: &mut Context<'_>) -> Result<Exit> {
     let output = args.output.open()?;
-    let session = args.study.open(context)?;
     if args.study.flags.trials.is_some() {
         context
             .console
             .warn("`check` plays until it is sure, so --trials has no effect on it; --max-trials sets its limit");
     }
-    judge::spot_check(&session)?;
-    let checked = judge::check(&session, &[], CheckOptions::of(&session))?;
-    let undecided = args.undecided.map(|choice| match choice {
-        Undecided::Pass => Verdict::Pass,
-        Undecided::Fail => Verdict::Fail,
-    });
-    output.show(context, &CheckReport { session: &session, checked: &checked, undecided })?;
-    Ok(undecided.filter(|_| checked.verdict == Verdict::Undecided).unwrap_or(checked.verdict).into())
+    if args.watch {
+        return watch::run(args.study.study.as_deref().unwrap_or_default(), context, |context, is_first| {
+            // The note is about the study as it stood when the watch began.
+            let flags = OutputFlags { note: args.output.note.clone().filter(|_| is_first), ..args.output.clone() };
+            let session = args.study.open(context)?;
+            let checked = args.check(context, &session, &output, &flags)?;
+            Ok(Recorder::new(&session, None).run(&outcome(&checked)))
+        });
+    }
+    let session = args.study.open(context)?;
+    let verdict = args.check(context, &session, &output, &args.output)?.verdict;
+    Ok(args.undecided().filter(|_| verdict == Verdict::Undecided).unwrap_or(verdict).into())
+}
+
+impl Args {
+    fn undecided(&self) -> Option<Verdict> {
+        self.undecided.map(|choice| match choice {
+            Undecided::Pass => Verdict::Pass,
+            Undecided::Fail => Verdict::Fail,
+        })
+    }
+
+    fn check(
+        &self,
+        context: &mut Context<'_>,
+        session: &Session,
+        output: &Output,
+        flags: &OutputFlags,
+    ) -> Result<Checked> {
+        let recording = Recording::start(context, session, flags);
+        judge::spot_check(session)?;
+        let checked = judge::check(session, &[], CheckOptions::of(session))?;
+        let shown = output.show(context, &CheckReport { session, checked: &checked, undecided: self.undecided() });
+        recording.finish(context, &outcome(&checked));
+        shown.map(|()| checked)
+    }
+}
+
+fn outcome(checked: &Checked) -> Outcome<'_> {
+    let Checked { verdict, rows, games, .. } = checked;
+    Outcome { command: "check", verdict: Some(*verdict), games: *games, rows, ..Outcome::default() }
 }

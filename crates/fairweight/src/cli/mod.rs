@@ -2,19 +2,25 @@
 
 mod check;
 mod compare;
+mod completions;
 mod console;
 mod dice;
 mod doctor;
 mod explain;
 mod flags;
+mod history;
 mod init;
 mod output;
 mod run;
+mod schema;
 mod serve;
 mod sweep;
 mod table;
+#[cfg(test)]
+mod tests;
 mod trace;
 mod tune;
+mod watch;
 
 use std::ffi::OsString;
 
@@ -46,6 +52,7 @@ enum Command {
     Run(run::Args),
     Trace(trace::Args),
     Tune(tune::Args),
+    History(history::Args),
     Table(table::Args),
     Dice(dice::Args),
     Sweep(sweep::Args),
@@ -54,6 +61,8 @@ enum Command {
     Explain(explain::Args),
     Init(init::Args),
     Serve(serve::Args),
+    Schema(schema::Args),
+    Completions(completions::Args),
 }
 
 /// The exit codes of the public contract.
@@ -116,6 +125,7 @@ fn dispatch(command: Command, context: &mut Context<'_>) -> Result<Exit> {
         Command::Run(args) => run::run(&args, context),
         Command::Trace(args) => trace::run(&args, context),
         Command::Tune(args) => tune::run(&args, context),
+        Command::History(args) => history::run(&args, context),
         Command::Table(args) => table::run(&args, context),
         Command::Dice(args) => dice::run(&args, context),
         Command::Sweep(args) => sweep::run(&args, context),
@@ -124,5 +134,7 @@ fn dispatch(command: Command, context: &mut Context<'_>) -> Result<Exit> {
         Command::Doctor(args) => doctor::run(&args, context),
         Command::Init(args) => init::run(&args, context),
         Command::Serve(args) => serve::run(&args, context),
+        Command::Schema(args) => schema::run(&args, context),
+        Command::Completions(args) => completions::run(&args, context),
     }
 }

@@ -52,10 +52,11 @@ fn claim_page(path: &Path) -> Result<OutputFile> {
 
 impl Output {
     pub fn show(&self, context: &mut Context<'_>, report: &dyn Report) -> Result<()> {
-        let page = report.page();
-        page.warnings.iter().for_each(|warning| context.console.warn(warning));
+        report.page().warnings.iter().for_each(|warning| context.console.warn(warning));
         context.console.print(&report::render(report, self.format, context.console.screen))?;
-        self.page.as_ref().map_or(Ok(()), |file| file.write(|file| file.write_all(report::html(&page).as_bytes())))
+        self.page
+            .as_ref()
+            .map_or(Ok(()), |file| file.write(|file| file.write_all(report::html(&report.browser_page()).as_bytes())))
     }
 }
 

@@ -3,10 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use super::flags::{EachFlag, StudyArgs};
+use super::history::Recording;
 use super::output::{OutputFile, OutputFlags};
 use super::{Context, Exit};
 use crate::analysis::run::{self, Measured};
-use crate::error::Result;
+use crate::error::{Error, Result};
+use crate::history::Outcome;
 use crate::report::Dump;
 use crate::report::pages::run::RunReport;
 use crate::session::Session;
@@ -31,18 +33,28 @@ pub fn run(args: &Args, context: &mut Context<'_>) -> Result<Exit> {
     let output = args.output.open()?;
     let session = args.study.open(context)?;
     let each = args.each.keys();
-    let measured = match &args.dump {
-        Some(path) => run_and_dump(&session, each.as_deref(), path)?,
-        None => run::run(&session, each.as_deref(), None)?,
+    let recording = Recording::start(context, &session, &args.output);
+    let play = |runner: Runner| match &args.dump {
+        Some(path) => run_and_dump(runner, &session, each.as_deref(), path),
+        None => runner(&session, each.as_deref(), None),
     };
-    output.show(context, &RunReport { session: &session, measured: &measured })?;
-    Ok(Exit::Done)
+    let measured = match (recording.is_on() && !session.study.targets.is_empty()).then(|| play(run::run_and_judge)) {
+        // The targets are judged only for the history, so a slip in one must not stop the run.
+        None | Some(Err(Error::Input(_))) => play(run::run)?,
+        Some(measured) => measured?,
+    };
+    let shown = output.show(context, &RunReport { session: &session, measured: &measured });
+    let rows = [measured.rows, measured.judged].concat();
+    recording.finish(context, &Outcome { command: "run", games: measured.games, rows: &rows, ..Outcome::default() });
+    shown.map(|()| Exit::Done)
 }
 
-fn run_and_dump(session: &Session, each: Option<&[Key]>, path: &Path) -> Result<Measured> {
+type Runner = fn(&Session, Option<&[Key]>, Option<run::Dump<'_>>) -> Result<Measured>;
+
+fn run_and_dump(runner: Runner, session: &Session, each: Option<&[Key]>, path: &Path) -> Result<Measured> {
     let file = OutputFile::claim(path)?;
     let mut dump = Dump::new().map_err(|error| file.unwritable(&error))?;
-    let measured = run::run(
+    let measured = runner(
         session,
         each,
         Some(&mut |arm, game| {

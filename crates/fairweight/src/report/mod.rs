@@ -24,4 +24,9 @@ pub trait Report {
 
     /// What a person reads, in a terminal, in Markdown or in a browser.
     fn page(&self) -> Page;
+
+    /// The same for a browser, which may have room for more.
+    fn browser_page(&self) -> Page {
+        self.page()
+    }
 }

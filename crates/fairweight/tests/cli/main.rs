@@ -2,6 +2,7 @@
 
 mod calibration;
 mod checking;
+mod daily_loop;
 mod deepfall;
 mod diagnosis;
 mod dice;
@@ -10,6 +11,8 @@ mod expedition;
 mod formats;
 mod golden_traces;
 mod healing;
+mod history;
+mod history_file;
 mod luau;
 mod luau_turns;
 mod program_faults;

@@ -7,6 +7,7 @@ pub mod doctor;
 pub mod explain;
 mod explain_words;
 pub mod groups;
+pub mod history;
 pub mod run;
 pub mod sweep;
 mod sweep_charts;

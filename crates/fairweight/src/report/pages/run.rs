@@ -27,7 +27,7 @@ impl Report for RunReport<'_> {
 
     fn page(&self) -> Page {
         let (study, choice) = (&self.session.study, &self.session.choice);
-        let Measured { rows, games, warnings } = self.measured;
+        let Measured { rows, games, warnings, .. } = self.measured;
         let measures: IndexSet<&str> = rows.iter().map(|row| row.measure.as_str()).collect();
         let confidence = crate::report::number::show(study.confidence, Unit::Percent).replace(".0%", "%");
         let judge = Command { why: "judge the targets".to_owned(), line: commands::again(choice, "check", &[]) };

@@ -1,0 +1,99 @@
+//! The files that a study depends on. They are found without loading it, so that one that is missing or
+//! broken is watched too.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use crate::study::text;
+
+const SCRIPTS: &[&str] = &["luau", "lua"];
+/// What a command may import or be built from.
+#[rustfmt::skip]
+const SOURCES: &[&str] = &[
+    "py", "js", "mjs", "cjs", "ts", "rs", "go", "cs", "gd", "lua", "luau", "rb", "java", "kt", "c", "cc", "cpp", "h",
+    "hpp", "zig", "swift", "sh",
+];
+const BUILD_FOLDERS: &[&str] = &["node_modules", "target", "build", "dist", "obj", "venv", "__pycache__"];
+/// How much of the study's folder is looked through for code, in case that is a home folder.
+const MAX_ENTRIES_LISTED: usize = 20_000;
+const MAX_STUDY_BYTES: u64 = 16 << 20;
+
+/// A file's size and age; `None` while it is missing.
+type Stamp = Option<(u64, Option<SystemTime>)>;
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Stamps {
+    inputs: BTreeMap<PathBuf, Stamp>,
+    /// A command's other arguments, which the game may as well write as read.
+    arguments: BTreeMap<PathBuf, Stamp>,
+}
+
+impl Stamps {
+    pub fn of(study: &Path) -> Self {
+        let folder = study.with_file_name("");
+        let own = (study.to_owned(), stamp(study));
+        let document = read(study).unwrap_or_default();
+        let of_game = |key: &str| document.get("game").and_then(|game| game.get(key));
+        let tables = document.get("tables").and_then(toml::Value::as_table).into_iter().flat_map(toml::Table::values);
+        let command = of_game("command").and_then(toml::Value::as_array).map(Vec::as_slice).unwrap_or_default();
+        let named = (tables.filter_map(|table| table.get("file")))
+            .chain(["script", "params_file"].into_iter().filter_map(of_game))
+            .chain(command.first());
+        let code = match (of_game("script"), command) {
+            (Some(_), _) => code_in(&folder, SCRIPTS),
+            (None, []) => Vec::new(),
+            (None, _) => code_in(&folder, SOURCES),
+        };
+        let path = |name: &toml::Value| Some(folder.join(name.as_str()?));
+        let stamped = |path: PathBuf| (path.clone(), stamp(&path));
+        let inputs: BTreeMap<_, _> = named.filter_map(path).chain(code).map(stamped).chain([own]).collect();
+        let arguments = command.iter().filter_map(path).filter(|path| !inputs.contains_key(path));
+        Self { arguments: arguments.map(stamped).collect(), inputs }
+    }
+
+    /// What the game wrote while it played must not start another run.
+    pub fn accept_outputs(&mut self) {
+        self.arguments.iter_mut().for_each(|(path, known)| *known = stamp(path));
+    }
+
+    /// The names of the first few files that differ.
+    pub fn changed_since(&self, earlier: &Self) -> Vec<String> {
+        let both = [(&self.inputs, &earlier.inputs), (&self.arguments, &earlier.arguments)];
+        let edited = both.iter().flat_map(|(now, then)| {
+            now.iter().filter(|(path, stamp)| then.get(*path).is_some_and(|known| known != *stamp))
+        });
+        let names: Vec<String> = edited.take(5).map(|(path, _)| path.display().to_string()).collect();
+        if names.is_empty() { vec!["the game's files".to_owned()] } else { names }
+    }
+}
+
+fn stamp(path: &Path) -> Stamp {
+    fs::metadata(path).ok().filter(fs::Metadata::is_file).map(|about| (about.len(), about.modified().ok()))
+}
+
+fn read(study: &Path) -> Option<toml::Table> {
+    stamp(study).filter(|(size, _)| *size <= MAX_STUDY_BYTES)?;
+    text::decode("", &fs::read(study).ok()?).ok()?.parse().ok()
+}
+
+/// In the folder and below it, nearest first, apart from hidden files and builds.
+fn code_in(folder: &Path, extensions: &[&str]) -> Vec<PathBuf> {
+    let (mut folders, mut found, mut listed) = (VecDeque::from([folder.to_owned()]), Vec::new(), 0);
+    while let Some(folder) = folders.pop_front().filter(|_| listed < MAX_ENTRIES_LISTED) {
+        for entry in fs::read_dir(Path::new(".").join(&folder)).into_iter().flatten().flatten() {
+            listed += 1;
+            let (name, path) = (entry.file_name(), folder.join(entry.file_name()));
+            if name.as_encoded_bytes().starts_with(b".") {
+                continue;
+            }
+            if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+                folders.extend((!BUILD_FOLDERS.iter().any(|build| name == *build)).then_some(path));
+            } else if path.extension().is_some_and(|end| extensions.iter().any(|known| end == *known)) {
+                found.push(path);
+            }
+        }
+    }
+    found
+}
