@@ -39,7 +39,7 @@ SCRIPT = {
     "game.luau": """
 local die = require("rules/die")
 return { play = function(params, rng)
-    for _ = 1, 20000 do rng:float() end
+    for _ = 1, 300 do rng:float() end
     return { roll = die(rng, params.sides), armor = params.armor }
 end }
 """,
