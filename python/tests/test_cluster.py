@@ -7,11 +7,13 @@ from __future__ import annotations
 
 import json
 import os
+import signal
 import socket
 import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -121,9 +123,8 @@ class Cluster:
 
 @pytest.fixture(scope="module")
 def shared_cluster(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Cluster]:
-    cluster = Cluster(tmp_path_factory.mktemp("cluster"))
-    yield cluster
-    cluster.close()
+    with closing(Cluster(tmp_path_factory.mktemp("cluster"))) as cluster:
+        yield cluster
 
 
 @pytest.fixture
@@ -134,7 +135,7 @@ def cluster(shared_cluster: Cluster) -> Cluster:
 
 def write(folder: Path, files: dict[str, str]) -> None:
     for name, text in files.items():
-        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(text)
 
 
@@ -184,6 +185,26 @@ def test_games_stay_warm_and_nothing_is_left_on_the_workers(cluster: Cluster, tm
     wait_until(lambda: not any(map(is_alive, games)))
     living = [name for name, worker in cluster.workers.items() if worker.poll() is None]
     wait_until(lambda: not any(path for name in living for path in (cluster.folder / name).rglob("fairweight-*")))
+
+
+def test_ctrl_c_ends_the_games_on_the_workers(cluster: Cluster, tmp_path: Path) -> None:
+    write(tmp_path, CHILD)
+    run = start(tmp_path, "run", "--trials", "10000000", "--cluster", cluster.address)
+    wait_until(cluster.starts.read_text)
+    run.send_signal(signal.SIGINT)
+    finish(run, code=130)
+    wait_until(lambda: not any(map(is_alive, cluster.starts.read_text().split())))
+
+
+def test_a_lost_scheduler_is_a_clear_error(tmp_path: Path) -> None:
+    with closing(Cluster(tmp_path)) as cluster:
+        cluster.fill()
+        write(tmp_path / "study", CHILD)
+        run = start(tmp_path / "study", "run", "--trials", "10000000", "--cluster", cluster.address)
+        wait_until(cluster.starts.read_text)
+        cluster.client.close()
+        cluster.scheduler.kill()
+        assert "lost the Dask scheduler" in finish(run, code=2)
 
 
 def test_a_bundled_study_needs_no_files(cluster: Cluster, tmp_path: Path) -> None:

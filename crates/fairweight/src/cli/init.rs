@@ -48,7 +48,8 @@ pub fn run(args: &Args, context: &mut Context<'_>) -> Result<Exit> {
     let study = if folder == "." { String::new() } else { format!(" {}", commands::quote(&folder)) };
     let wrote = report::plain(&format!("Wrote {} in {folder}", names.join(", ")));
     let next = report::plain(&format!("{} check{study}", commands::quote(&context.program)));
-    context.console.print(&format!("{wrote}\n\nNext, judge it:\n  {next}\n"))?;
+    let wait = if names.contains(&"Cargo.toml") { " (the first run compiles for a few minutes)" } else { "" };
+    context.console.print(&format!("{wrote}\n\nNext, judge it{wait}:\n  {next}\n"))?;
     Ok(Exit::Done)
 }
 

@@ -55,7 +55,8 @@ fn snippet(place: &Place, screen: Screen) -> Option<String> {
 }
 
 fn game_fault(GameFault { fault, setting }: &GameFault) -> String {
-    let mut text = format!("error: the game failed: {}\n", lines(&fault.cause));
+    let lead_in = if fault.cause.starts_with("the game ") { "" } else { "the game failed: " };
+    let mut text = format!("error: {lead_in}{}\n", lines(&fault.cause));
     let mut detail = |name: &str, value: String| {
         if !value.is_empty() {
             let _ = writeln!(text, "  {:<9} {value}", format!("{name}:"));

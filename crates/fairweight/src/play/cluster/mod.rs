@@ -15,6 +15,8 @@ use crate::study::{Route, Study};
 
 /// From request to replies, about half of which is spent in a queue: long beside Dask's few milliseconds a task.
 const BATCH: Duration = Duration::from_millis(500);
+/// More for each batch in flight, or a large cluster would outrun its one scheduler.
+const SCHEDULING: Duration = Duration::from_millis(5);
 /// One being played and one waiting, so that no thread of the cluster sits out a round trip.
 const BATCHES_A_THREAD: usize = 2;
 const MAX_IN_FLIGHT: usize = 2048;
@@ -64,7 +66,7 @@ impl Backend for Cluster {
 
     fn pacing(&self) -> Pacing {
         let workers = (BATCHES_A_THREAD * self.remote.bridge.threads()).min(MAX_IN_FLIGHT);
-        Pacing { batch: BATCH, workers: Some(workers), keeps_time: true }
+        Pacing { batch: BATCH + SCHEDULING * workers as u32, workers: Some(workers), keeps_time: true }
     }
 
     fn stop(&self) {

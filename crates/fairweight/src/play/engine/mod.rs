@@ -13,6 +13,7 @@ use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 pub use lane::Lane;
+pub(super) use lane::lock;
 use lane::{Pulse, Shared};
 use round::Round;
 

@@ -2,12 +2,13 @@
 
 use std::io::{self, PipeReader, Write};
 use std::process::{self, Command, ExitStatus, Stdio};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
+use std::sync::{Arc, Mutex, MutexGuard, mpsc};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use super::family::{Family, has_unread};
 use super::inbox::{Inbox, Mail};
+use crate::play::engine::lock;
 
 /// How often a waiting worker looks at the clock, and at the child's health.
 const TICK: Duration = Duration::from_millis(50);
@@ -38,10 +39,6 @@ pub struct Life {
     pub inbox: Inbox,
     input: Mutex<Option<mpsc::Sender<String>>>,
     running: Mutex<Option<(Family, process::Child)>>,
-}
-
-pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Life {

@@ -8,11 +8,12 @@ use std::time::{Duration, Instant};
 use indexmap::{IndexMap, IndexSet};
 
 use super::protocol::{MAX_REPLY, Reply, excerpt, without_mark};
+use crate::play::engine::lock;
 
 /// The longest line of log on standard output, in bytes. Only its start is kept, so this just ends an endless one.
 const MAX_LOG_LINE: usize = 256 << 20;
 /// How many lines of each stream a fault shows.
-const TAIL: usize = 15;
+const TAIL: usize = 25;
 /// More bytes than a message shows of one line.
 const KEPT_OF_A_LINE: usize = 1300;
 
@@ -40,7 +41,7 @@ pub struct Mail {
 
 impl Inbox {
     pub fn mail(&self) -> MutexGuard<'_, Mail> {
-        self.mail.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.mail)
     }
 
     pub fn wait_until(&self, most: Duration, ready: impl Fn(&Mail) -> bool) -> MutexGuard<'_, Mail> {

@@ -16,7 +16,6 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-pub(super) use self::child::lock;
 use self::player::Player;
 use self::program::Program;
 pub use self::serve::Server;

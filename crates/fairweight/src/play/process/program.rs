@@ -8,9 +8,10 @@ use std::{env, fs, io};
 
 use sha2::{Digest, Sha256};
 
-use super::child::{Child, Life, lock};
+use super::child::{Child, Life};
 use super::protocol::Warnings;
 use crate::error::{Fault, InputError};
+use crate::play::engine::lock;
 use crate::play::{PlayError, Setup};
 
 /// The most memory that one copy of a game may hold, in MB, unless [`MEMORY_VARIABLE`] says otherwise.

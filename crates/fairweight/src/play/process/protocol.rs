@@ -7,8 +7,8 @@ use std::sync::Mutex;
 use fairweight_core::Trace;
 use fairweight_core::value::{Map, Value};
 
-use super::lock;
 use crate::error::Fault;
+use crate::play::engine::lock;
 use crate::play::{PlayError, Record, Setup, Worker};
 
 /// The longest reply, in bytes.

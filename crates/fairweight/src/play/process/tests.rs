@@ -111,7 +111,7 @@ fn random_lines_never_panic_and_never_answer_a_seed_twice() {
         inbox.read_output(&bytes.repeat(rng.int(1, 2) as usize)[..]);
         let mut mail = inbox.mail();
         assert_eq!(mail.unanswered, mail.unanswered_seeds().len());
-        assert!(mail.log().len() <= 15);
+        assert!(mail.log().len() <= 25);
         answered += mail.take_replies().iter().filter(|reply| reply.write(&mut Record::default()).is_ok()).count();
     }
     assert!((4_000..16_000).contains(&answered), "{answered}");
