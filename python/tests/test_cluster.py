@@ -166,11 +166,11 @@ def test_a_run_that_loses_a_worker_gives_the_same_bytes_as_a_local_one(
     local = finish(start(tmp_path, *arguments))
 
     run = start(tmp_path, *arguments, "--cluster", cluster.address)
-    victims: list[subprocess.Popen[bytes]] = []
-    wait_until(lambda: victims.extend(filter(None, [cluster.busy_worker()])) or victims or run.poll() is not None)
-    assert run.poll() is None, run.communicate()
-    victims[0].kill()
-    victims[0].wait()
+    while not (victim := cluster.busy_worker()):
+        assert run.poll() is None, run.communicate()
+        time.sleep(0.02)
+    victim.kill()
+    victim.wait()
 
     assert finish(run) == local
     assert json.loads(local)["trials"] == 4000
