@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::io::{BufRead, BufReader, Read};
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::thread;
 use std::time::{Duration, Instant};
 
 use indexmap::{IndexMap, IndexSet};
@@ -16,6 +17,12 @@ const MAX_LOG_LINE: usize = 256 << 20;
 const TAIL: usize = 25;
 /// More bytes than a message shows of one line.
 const KEPT_OF_A_LINE: usize = 1300;
+
+/// A game that flushes each reply would wake the reader each time, so while many are to come it lets them gather.
+const NAP: Duration = Duration::from_millis(1);
+const MANY_REPLIES: usize = 16;
+/// A read of fewer bytes than this is a trickle, which cannot fill the pipe during a nap.
+const TRICKLE: usize = 2048;
 
 #[derive(Default)]
 pub struct Inbox {
@@ -69,6 +76,11 @@ impl Inbox {
                         self.bell.notify_all();
                     }
                 }
+            }
+            let is_early = mail.unanswered > MANY_REPLIES;
+            drop(mail);
+            if lines.has_drained_a_trickle() && is_early {
+                thread::sleep(NAP);
             }
         }
         self.mail().output_ended = true;
@@ -164,11 +176,13 @@ enum End {
 struct Lines<R> {
     stream: BufReader<R>,
     line: Vec<u8>,
+    /// Bytes read since the buffer was last empty.
+    burst: usize,
 }
 
 impl<R: Read> Lines<R> {
     fn new(stream: R) -> Self {
-        Self { stream: BufReader::with_capacity(1 << 16, stream), line: Vec::new() }
+        Self { stream: BufReader::with_capacity(1 << 16, stream), line: Vec::new(), burst: 0 }
     }
 
     /// Reads the next line, or just over `most` bytes of it.
@@ -180,6 +194,12 @@ impl<R: Read> Lines<R> {
             _ if self.line.len() > most => End::Limit,
             _ => End::Stream,
         })
+    }
+
+    /// Call once after each line.
+    fn has_drained_a_trickle(&mut self) -> bool {
+        self.burst += self.line.len();
+        self.stream.buffer().is_empty() && std::mem::take(&mut self.burst) < TRICKLE
     }
 
     /// Drops the rest of the line, and says whether it ended within `most` bytes in all.
