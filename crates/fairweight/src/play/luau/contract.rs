@@ -84,21 +84,10 @@ impl Returned<'_> {
     fn required(&self, name: &CStr) -> Result<Pinned, InputError> {
         self.optional(name)?.ok_or_else(|| {
             let name = name.to_string_lossy();
-            let slip = suggest::nearest(&name, self.keys(self.at));
+            let slip = suggest::nearest(&name, self.stack.names(self.at));
             let mend = slip.map_or(BOTH_CONTRACTS.to_owned(), |slip| format!("should its `{slip}` be named `{name}`?"));
             InputError::new(format!("the table that `{}` returns has no function `{name}`", self.file), mend)
         })
-    }
-
-    /// A table's keys that are text, in order.
-    fn keys(&self, table: c_int) -> Vec<String> {
-        let mut keys = Vec::new();
-        let Ok(()) = self.stack.each_entry::<std::convert::Infallible>(table, || {
-            keys.extend(self.stack.text(-2).map(String::from));
-            Ok(())
-        });
-        keys.sort();
-        keys
     }
 
     fn turn_functions(&self) -> Result<TurnFunctions, InputError> {

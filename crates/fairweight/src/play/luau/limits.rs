@@ -14,6 +14,7 @@ use std::time::{Duration, Instant};
 use mlua::ffi;
 
 use super::stack::Stack;
+use crate::play::interrupt;
 
 /// The most memory that one trial may take.
 pub const MAX_MEGABYTES: usize = 256;
@@ -125,7 +126,7 @@ impl Limits {
 
     fn check(&self, stack: Stack) {
         self.set_interrupt(false);
-        if self.stopped.load(Ordering::Relaxed) {
+        if self.stopped.load(Ordering::Relaxed) || interrupt::is_requested() {
             self.halt(Halt::Stopped);
         } else if self.deadline.get().is_some_and(|deadline| Instant::now() > deadline) {
             self.halt(Halt::Time);

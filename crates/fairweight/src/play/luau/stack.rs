@@ -164,6 +164,17 @@ impl Stack {
         Ok(())
     }
 
+    /// A table's keys that are text, in order.
+    pub fn names(self, table: c_int) -> Vec<String> {
+        let mut names = Vec::new();
+        let Ok(()) = self.each_entry::<std::convert::Infallible>(table, || {
+            names.extend(self.text(-2).map(String::from));
+            Ok(())
+        });
+        names.sort();
+        names
+    }
+
     /// Whether a table's keys are 1, 2, 3 and so on, and no others.
     pub fn is_list(self, table: c_int) -> bool {
         let (length, mut count) = (self.length(table), 0);

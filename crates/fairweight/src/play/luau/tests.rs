@@ -271,6 +271,7 @@ fn a_deck_that_start_shuffles_belongs_to_the_state() {
     let rules = "
         function game.start(params, rng) table.insert(params.deck, 4) return { left = 3, score = 0, deck = rng:shuffle(params.deck) } end
         function game.apply(state) state.left -= 1 table.remove(state.deck) end
+        function game.redeal(state, seat, rng) return rng:shuffle(state.deck) end
         function game.scores(state) return { #state.deck } end";
     assert_eq!(score_of("mcts(10)", rules).unwrap(), [1, 1, 1]);
 }
@@ -306,7 +307,7 @@ fn rules_that_break_the_contract_are_named() {
         ("function game.actions() end", "`actions` must return a list"),
         ("function game.actions() return { hit = true } end", "not named entries"),
         ("function game.actions() return { math.random(2) } end", "math.random works only"),
-        ("function game.apply(state) return table.clone(state) end", "not the state"),
+        ("function game.apply(state) return table.clone(state) end", "returned a new state"),
         ("function game.scores() return { 'many' } end", "the score of seat 1 is the text"),
         ("function game.result() return 3 end", "`result` must return a table"),
         ("local pile = {} function game.apply() table.insert(pile, 1) end", "readonly"),

@@ -143,10 +143,12 @@ impl<'a> ScriptRules<'a> {
         if stack.is_same(RESULT, -1) {
             return Ok(());
         }
-        Err(broken(
-            format!("`{function}` returned a table that is not the state"),
-            "change the state in place, and return nothing",
-        ))
+        // Some other table, as from `return rng:shuffle(state.deck)`, does no harm.
+        let (returned, own) = (stack.names(RESULT), stack.names(stack.top()));
+        if 2 * own.iter().filter(|name| returned.contains(name)).count() <= own.len() {
+            return Ok(());
+        }
+        Err(broken(format!("`{function}` returned a new state"), "change the state in place, and return nothing"))
     }
 
     /// The value on top of the stack.
