@@ -31,8 +31,8 @@ pub fn push_all(stack: Stack) {
     ]);
     rng::push_methods(stack);
     stack.set_field(-2, c"methods");
-    stack.push_handle(rng::LENT);
-    stack.set_field(-2, c"rng");
+    stack.push_handle(1);
+    stack.set_field(-2, c"handle");
 }
 
 /// Whether an error may come of a table that we froze. One inside an `xpcall`'s handler loses its words.

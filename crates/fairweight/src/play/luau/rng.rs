@@ -10,11 +10,8 @@ use super::stack::{Returned, Stack, native};
 
 /// The most streams and forks in one call of the script.
 const MAX_GENERATORS: usize = 1_000_000;
-/// A handle is a generator's index in its low bits, and above those the number of the call that made it.
-const INDEX_BITS: u32 = 20;
-/// The handle of whichever generator the running call was lent, so that one kept in a state can never
-/// show a player the real game's rolls.
-pub const LENT: usize = usize::MAX << INDEX_BITS;
+/// A stream or fork is a handle: from the lowest bit, a 1, its index, and the number of the call that made it.
+const CALL_SHIFT: u32 = 21;
 const DICE_KEPT: usize = 512;
 const LARGEST_WHOLE: f64 = (1u64 << 53) as f64;
 
@@ -30,6 +27,9 @@ pub struct Generators {
     /// The first is the one that was lent.
     all: Vec<Generator>,
     call: usize,
+    /// The address of the table that scripts get as `rng`: Luau finds a table's methods fastest. It stands
+    /// for whichever generator the running call was lent, so one kept in a state shows no player the real rolls.
+    pub lent_table: usize,
     /// Placed by the hash of their text.
     dice: Vec<Option<(Box<[u8]>, Dice)>>,
     weights: Vec<f64>,
@@ -38,7 +38,7 @@ pub struct Generators {
 impl Generators {
     #[inline]
     pub fn lend(&mut self, rng: &mut Rng) {
-        self.call = (self.call + 1) % (LENT >> INDEX_BITS);
+        self.call = (self.call + 1) % (usize::MAX >> CALL_SHIFT);
         self.all.clear();
         self.all.push(Generator { rng: std::mem::replace(rng, Rng::new(0)), streams: Vec::new() });
     }
@@ -59,12 +59,16 @@ impl Generators {
     /// Which generator a method was called on.
     #[inline(always)]
     fn index(&self, stack: Stack, method: &str) -> Result<usize, String> {
+        let is_lent = stack.address(1) == self.lent_table;
+        if is_lent && !self.all.is_empty() {
+            return Ok(0);
+        }
         let handle = stack.handle(1);
-        let at = handle & !LENT;
-        if at < self.all.len() && (handle == LENT || at > 0 && handle >> INDEX_BITS == self.call) {
+        let at = handle % (1 << CALL_SHIFT) / 2;
+        if (1..self.all.len()).contains(&at) && handle >> CALL_SHIFT == self.call {
             return Ok(at);
         }
-        Err(misused(handle, method))
+        Err(misused(is_lent, handle, method))
     }
 
     fn add(&mut self, rng: Rng) -> Result<usize, String> {
@@ -86,15 +90,17 @@ impl Generators {
     }
 
     fn push(&self, stack: Stack, at: usize) {
-        stack.push_handle(self.call << INDEX_BITS | at);
+        stack.push_handle(self.call << CALL_SHIFT | at << 1 | 1);
     }
 }
 
 #[cold]
-fn misused(handle: usize, method: &str) -> String {
+fn misused(is_lent: bool, handle: usize, method: &str) -> String {
     match handle {
+        _ if is_lent => {
+            format!("rng:{method} is called from a function that is not given `rng`, and must not use chance")
+        }
         0 => format!("`{method}` is called with a colon: write rng:{method}(...), not rng.{method}(...)"),
-        LENT => format!("rng:{method} is called from a function that is not given `rng`, and must not use chance"),
         _ => format!("rng:{method} is called on a stream or fork kept from an earlier call: ask `rng` for it again"),
     }
 }
@@ -132,7 +138,7 @@ fn wrong(stack: Stack, at: c_int, call: &str, wanted: &str) -> String {
 
 #[inline(always)]
 fn whole(stack: Stack, at: c_int) -> Option<i64> {
-    let number = stack.number(at)?;
+    let number = stack.to_number(at)?;
     let whole = number as i64;
     (whole as f64 == number && number.abs() <= LARGEST_WHOLE).then_some(whole)
 }

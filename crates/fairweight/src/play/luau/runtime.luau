@@ -182,8 +182,14 @@ setmetatable(native.methods, {
 	__index = function(_, typed)
 		error("rng has no `" .. name(typed) .. "`: " .. native.suggest(name(typed), table.unpack(methodNames)), 0)
 	end,
+	__tostring = function()
+		return "rng"
+	end,
+	__metatable = false,
 })
-native.setmetatable(native.rng, { __index = native.methods, __metatable = false })
+setfrozen(native.methods, true)
+builtin[native.methods] = true
+native.setmetatable(native.handle, { __index = native.methods, __metatable = false })
 
 for _, value in { library, native.metatable(""), native.metatable(vector.zero) } do
 	setfrozen(value, true)
@@ -201,7 +207,7 @@ for _, value in { library, native.metatable(""), native.metatable(vector.zero) }
 	end
 end
 
-local runtime = {}
+local runtime = { rng = native.methods }
 
 -- Lets a table with numbers for keys answer to "1" as well as to 1.
 runtime.numbered = table.freeze({

@@ -87,6 +87,11 @@ impl Stack {
         fn is_same(a: c_int, b: c_int) -> bool = |l| ffi::lua_rawequal(l, a, b) != 0;
         /// Zeroes for any other sort of value.
         fn vector(at: c_int) -> [f32; 3] = |l| ffi::lua_tovector(l, at).cast::<[f32; 3]>().as_ref().copied().unwrap_or_default();
+        /// A number, or text that spells one.
+        fn to_number(at: c_int) -> Option<f64> =
+            |l| { let mut found = 0; Some(ffi::lua_tonumberx(l, at, &raw mut found)).filter(|_| found != 0) };
+        /// Where a table is, which is always even; or a handle.
+        fn address(at: c_int) -> usize = |l| ffi::lua_topointer(l, at).addr();
         /// 0 for any other sort of value.
         fn handle(at: c_int) -> usize = |l| ffi::lua_tolightuserdata(l, at).addr();
 

@@ -14,7 +14,7 @@ use mlua::ffi;
 use super::limits::{self, Halt, Limits, MAX_MEGABYTES, Ticker};
 use super::log::{Log, shortened};
 use super::natives;
-use super::rng::{Generators, LENT};
+use super::rng::Generators;
 use super::sources::{self, Sources};
 use super::stack::{Pinned, Returned, Stack, native};
 use crate::error::Fault;
@@ -65,6 +65,7 @@ pub struct Runtime {
     pub copy: Pinned,
     pub describe: Pinned,
     pub numbered: Pinned,
+    rng: Pinned,
 }
 
 pub struct Vm {
@@ -111,6 +112,8 @@ impl Vm {
         stack.set_top(0);
         stack.push_function(c"handler", native!(on_error));
         let runtime = Runtime::start(stack);
+        stack.push_pinned(runtime.rng);
+        host.generators.borrow_mut().lent_table = stack.address(-1);
         Self { runtime, timeout: Cell::default(), _ticker: Ticker::start(stack), state: State(stack), host }
     }
 
@@ -145,7 +148,7 @@ impl Vm {
         self.host.generators.borrow_mut().lend(rng);
         let called = self.call(function, |stack| {
             arguments(stack);
-            stack.push_handle(LENT);
+            stack.push_pinned(self.runtime.rng);
         });
         self.host.generators.borrow_mut().take_back(rng);
         called
@@ -197,6 +200,7 @@ impl Runtime {
             copy: part(c"copy"),
             describe: part(c"describe"),
             numbered: part(c"numbered"),
+            rng: part(c"rng"),
         }
     }
 }
