@@ -17,6 +17,7 @@ const RECENT_RUNS: usize = 30;
 /// Show how each target has moved from run to run, with real regressions flagged
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:\n  fairweight history\n  fairweight history my-game --all --html history.html")]
+#[command(mut_arg("note", |flag| flag.hide(true)), mut_arg("no_record", |flag| flag.hide(true)))]
 pub struct Args {
     /// A study's file, or a folder with a balance.toml [default: .]
     #[arg(value_hint = clap::ValueHint::AnyPath)]

@@ -101,3 +101,10 @@ fn a_move_towards_the_band_or_across_it_to_the_same_distance_is_no_regression() 
     assert_eq!(flagged("run", BAND, [0.2, 0.35]), 0.0);
     assert!(flagged("run", BAND, [0.3, 0.7]) <= 0.05);
 }
+
+#[test]
+fn a_setting_that_was_only_proposed_is_no_yardstick() {
+    let (good, bad) = (play("check", BAND, 0.5, 1), play("check", BAND, 0.2, 1));
+    assert!(step(good.clone(), bad.clone()).has_regressed());
+    assert!(!step(Run { is_proposal: true, ..good }, bad).has_regressed());
+}

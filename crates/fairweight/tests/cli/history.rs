@@ -54,6 +54,7 @@ fn the_trajectory_shows_notes_changes_and_a_real_regression() {
     assert_eq!(each_run(&folder, "changes")[2], changes);
     assert_eq!(folder.read(".fairweight/.gitignore"), "*\n");
     assert_eq!(folder.json("history --last 2")["runs"][0]["regressed"], true);
+    folder.run("history --format csv").says(&["run,command,note,target,measure,", "1,check,as designed,wins,"]);
     folder.run("history --last 1").says(&["The latest 1 of 3 runs", "fairweight history --all"]);
 }
 
@@ -124,6 +125,18 @@ fn an_exact_target_regresses_with_its_values_and_not_with_its_limit() {
     run_all(&folder, &["check", "check --set least=9", "check", "check --set base=4"]);
     assert_eq!(each_run(&folder, "regressed"), [false, false, false, true]);
     folder.run("history").says(&["holds", "⚠ fails in 1 of 3"]);
+}
+
+#[test]
+fn a_record_lists_a_thousand_changes_and_many_exact_targets_share_a_column() {
+    let targets = "[[target]]\ntable = 'one'\nholds = 'n > 0'\n".repeat(5);
+    let tables = "[tables.foes]\nfile = 'foes.csv'\n[tables.one]\nrange = { n = [1, 1] }\n";
+    let foes = format!("hp\n{}", "3\n".repeat(1_200));
+    let folder = Folder::with(&[("balance.toml", &format!("{tables}{targets}")), ("foes.csv", &foes)]);
+    run_all(&folder, &["check", "check --set foes.*.hp=4"]);
+    assert_eq!(each_run(&folder, "changes")[1].as_array().unwrap().len(), 1_000);
+    assert_eq!(each_run(&folder, "more_changes")[1], 200);
+    folder.run("history").says(&["exact targets", "foes.1.hp 3 → 4", "1197"]);
 }
 
 #[test]

@@ -44,7 +44,21 @@ fn records(data: &Value) -> Vec<Value> {
         Value::Array(pair) if pair.len() == 2 => json!({"value": pair[0], "probability": pair[1]}),
         _ => json!({"value": entry}),
     };
-    list.iter().map(record).collect()
+    list.iter().map(record).flat_map(with_own_results).collect()
+}
+
+/// A run of the history gives a row for each of its results.
+fn with_own_results(record: Value) -> Vec<Value> {
+    let Some(results) = record["results"].as_array() else { return vec![record] };
+    let row = |result: &Value| {
+        let mut row = json!({"run": record["id"], "command": record["command"], "note": record["note"]});
+        let tags = ["variant", "only", "proposal"].into_iter().filter_map(|key| Some((key, record.get(key)?)));
+        let own = result.as_object().into_iter().flatten().map(|(key, value)| (key.as_str(), value));
+        tags.chain(own).for_each(|(key, value)| row[key] = value.clone());
+        row["regressed"] = (result["regressed"] == true).into();
+        row
+    };
+    results.iter().map(row).collect()
 }
 
 /// A record inside a record is spread into columns under its name, as `group.zone`.

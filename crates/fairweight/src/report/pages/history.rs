@@ -1,7 +1,7 @@
 //! The answer of `history`, and what `check --watch` says has moved.
 
 use fairweight_core::value::Value;
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 
 use super::verdicts;
 use crate::history::{Change, Move, Run, Step, Subject, Trajectory};
@@ -16,7 +16,9 @@ use crate::verdict::Verdict;
 /// How many of a run's changes its row names, and how many of its moves get a line.
 const MOST_CHANGES: usize = 3;
 const MOST_MOVES: usize = 8;
-const MOST_CURVES: usize = 40;
+const MOST_COLUMNS: usize = 40;
+/// Past this many, the exact targets share one column.
+const MOST_EXACT_COLUMNS: usize = 4;
 
 pub struct HistoryReport<'a> {
     pub choice: &'a Choice,
@@ -36,7 +38,13 @@ impl Report for HistoryReport<'_> {
     fn page(&self) -> Page {
         let steps = &self.trajectory.steps;
         let Some(latest) = steps.last() else { return self.empty_page() };
-        let mut blocks = vec![Block::Table(table(steps))];
+        let columns = columns(steps);
+        let (shown, rest) = columns.split_at(columns.len().min(MOST_COLUMNS));
+        let mut blocks = vec![Block::Table(table(steps, shown))];
+        if !rest.is_empty() {
+            let more = counted(rest.len() as u64, "more column");
+            blocks.push(Block::Text(format!("{more} would not fit. To see them all, add --format csv.")));
+        }
         let regressions: Vec<String> = steps.iter().flat_map(regression_lines).collect();
         if !regressions.is_empty() {
             blocks.extend([Block::Heading("Worse beyond noise".to_owned()), Block::Bullets(regressions)]);
@@ -55,7 +63,7 @@ impl Report for HistoryReport<'_> {
     fn browser_page(&self) -> Page {
         let mut page = self.page();
         let steps = &self.trajectory.steps;
-        let curves = columns(steps).into_iter().take(MOST_CURVES).filter_map(|column| curve(steps, column));
+        let curves = columns(steps).into_iter().take(MOST_COLUMNS).filter_map(|column| curve(steps, column));
         page.blocks.extend(curves.map(Block::Curves));
         page
     }
@@ -134,6 +142,12 @@ fn summary(steps: &[Step]) -> String {
 /// A target, or a measure where the runs have no targets, and its scenario.
 type Column<'a> = (bool, &'a str, Option<&'a str>);
 
+const ALL_EXACT: Column<'static> = (true, "exact targets", None);
+
+fn is_in(row: &Row, column: Column<'_>) -> bool {
+    column_of(row) == column || column == ALL_EXACT && row.kind == Kind::Exact
+}
+
 fn column_of(row: &Row) -> Column<'_> {
     (row.target.is_some(), row.target_name(), row.scenario.as_deref())
 }
@@ -142,8 +156,10 @@ fn column_of(row: &Row) -> Column<'_> {
 fn columns(steps: &[Step]) -> Vec<Column<'_>> {
     let whole_first = steps.iter().rev().filter(|step| step.run.only.is_empty()).chain(steps.iter().rev());
     let rows = whole_first.flat_map(|step| &step.run.findings).map(|finding| &finding.row);
-    let all: indexmap::IndexSet<Column<'_>> =
-        rows.filter(|row| row.target.is_some() || row.share_of.is_none()).map(column_of).collect();
+    let exact: IndexSet<_> = rows.clone().filter(|row| row.kind == Kind::Exact).map(column_of).collect();
+    let is_folded = |row: &Row| row.kind == Kind::Exact && exact.len() > MOST_EXACT_COLUMNS;
+    let rows = rows.filter(|row| row.target.is_some() || row.share_of.is_none());
+    let all: IndexSet<_> = rows.map(|row| if is_folded(row) { ALL_EXACT } else { column_of(row) }).collect();
     let has_targets = all.iter().any(|(is_target, ..)| *is_target);
     all.into_iter().filter(|(is_target, ..)| *is_target == has_targets).collect()
 }
@@ -157,8 +173,8 @@ struct Headline<'a> {
 impl<'a> Headline<'a> {
     fn of(step: &'a Step, column: Column<'_>) -> Option<Self> {
         let rows = step.run.findings.iter().map(|finding| &finding.row).zip(step.bands.iter().copied());
-        let rows: Vec<_> = rows.filter(|(row, _)| column_of(row) == column).collect();
-        let is_flagged = step.regressions().any(|moved| column_of(step.row(moved)) == column);
+        let rows: Vec<_> = rows.filter(|(row, _)| is_in(row, column)).collect();
+        let is_flagged = step.regressions().any(|moved| is_in(step.row(moved), column));
         (!rows.is_empty()).then_some(Self { rows, is_flagged })
     }
 
@@ -186,7 +202,9 @@ impl<'a> Headline<'a> {
         let failing = self.rows.iter().filter(|(row, _)| row.verdict == Some(Verdict::Fail)).count();
         let entry = match (first.kind, self.figure()) {
             (Kind::Exact, _) if failing == 0 => Entry::Text("holds".to_owned()),
-            (Kind::Exact, _) => Entry::Text(format!("fails in {failing} of {}", self.rows.len())),
+            (Kind::Exact, _) => {
+                Entry::Text(format!("fails in {failing} of {}", counted(self.rows.len() as u64, "row")))
+            }
             (_, Some(figure)) => Entry::Figure(figure, unit(first)),
             (_, None) => Entry::Text("no data".to_owned()),
         };
@@ -194,8 +212,7 @@ impl<'a> Headline<'a> {
     }
 }
 
-fn table(steps: &[Step]) -> Table {
-    let columns = columns(steps);
+fn table(steps: &[Step], columns: &[Column<'_>]) -> Table {
     let heading = |column: &Column<'_>| {
         let headlines = || steps.iter().filter_map(|step| Headline::of(step, *column));
         let is_of_many = headlines().any(|headline| headline.rows.len() > 1 && headline.rows[0].0.kind != Kind::Exact);
@@ -233,8 +250,10 @@ fn track(run: &Run) -> Vec<String> {
 fn label(run: &Run) -> String {
     let mut tags = track(run);
     tags.splice(..0, (run.command != "check").then(|| run.command.clone()));
-    let mut changes: Vec<String> = run.changes.iter().take(MOST_CHANGES).map(change_text).collect();
-    changes.extend(Some(unlisted(run, changes.len())).filter(|more| *more > 0).map(|more| format!("and {more} more")));
+    let listed = &run.changes[..run.changes.len().min(MOST_CHANGES)];
+    let is_tagged = |change: &Change| change.subject == Subject::Variant && run.variant.is_some() && listed.len() > 1;
+    let mut changes: Vec<String> = listed.iter().filter(|change| !is_tagged(change)).map(change_text).collect();
+    changes.extend(Some(unlisted(run, listed.len())).filter(|more| *more > 0).map(|more| format!("and {more} more")));
     let what = match &run.note {
         Some(note) => note.clone(),
         None if run.id == 1 => "first run".to_owned(),
@@ -307,7 +326,8 @@ fn curve(steps: &[Step], column: Column<'_>) -> Option<Curves> {
         // Where the groups' bands differ, no one of them may be drawn behind them all.
         let is_shared = headline.rows.iter().all(|(_, other)| *other == band);
         line.band = if is_shared { band.into() } else { Band::default().into() };
-        let note = if headline.rows.len() > 1 && row.target.is_some() { row_label(row) } else { String::new() };
+        let is_one_of_many = headline.rows.len() > 1 && row.target.is_some();
+        let note = if is_one_of_many { format!("the worst is {}", row_label(row)) } else { String::new() };
         line.points.push(Point { x: step.run.id as f64, y: headline.figure(), flagged: headline.is_flagged, note });
         latest = Some(row);
     }
