@@ -45,7 +45,7 @@ fn from_truth(truth: Option<bool>) -> Datum<'static> {
 }
 
 impl Node {
-    #[inline]
+    #[inline(always)]
     pub fn evaluate<'a>(&'a self, record: &'a Record, row: usize) -> Evaluated<Datum<'a>> {
         match &self.op {
             Op::Field(slot) => Ok(record.get(*slot, row)),
@@ -87,7 +87,7 @@ impl Node {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn number(&self, record: &Record, row: usize) -> Evaluated<Option<f64>> {
         match self.evaluate(record, row)? {
             Datum::Number(number) => Ok(Some(number)),
@@ -97,7 +97,7 @@ impl Node {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn truth(&self, record: &Record, row: usize) -> Evaluated<Option<bool>> {
         match self.evaluate(record, row)? {
             Datum::Bool(on) => Ok(Some(on)),

@@ -81,7 +81,7 @@ impl Job for Observer {
             Ok(())
         })?;
         for (probe, seen) in self.probes.iter().zip(&mut batch.observations) {
-            if self.arm.orders() > 1 || probe.is_grouped() {
+            if !probe.gives_one_unit {
                 seen.units.sort_by_key(|unit| (unit.trial, unit.group));
             }
         }

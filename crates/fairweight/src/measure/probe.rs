@@ -116,6 +116,8 @@ pub struct Probe {
     keys: Vec<Node>,
     /// The child table whose rows it walks, or 0.
     pub(super) table: usize,
+    /// Whether a seed gives it at most one unit, always in the same group.
+    pub(super) gives_one_unit: bool,
 }
 
 impl Probe {
@@ -138,7 +140,7 @@ impl Probe {
             .chain(query.filter.iter().map(|(formula, part)| (formula, part)));
         compiler.lenient = true;
         let filter = conditions.map(|(formula, part)| compiler.compile(formula, part)).collect::<Result<_, _>>()?;
-        let keys = query.keys.iter().map(|key| compiler.key(key)).collect();
+        let keys: Vec<Node> = query.keys.iter().map(|key| compiler.key(key)).collect();
         let table = only_child_table(&compiler.uses)?;
         let summary = if measure.summary == Summary::Mean && compiler.is_condition(&measure.value) {
             Summary::Rate
@@ -157,6 +159,7 @@ impl Probe {
             Summary::Ratio | Summary::Quantile(_) => Shape::Open,
         };
         Ok(Self {
+            gives_one_unit: table == 0 && keys.is_empty() && compiler.cell.orders.len() <= 1,
             query: at,
             summary,
             shape,
@@ -175,12 +178,19 @@ impl Probe {
         matches!(self.shape, Shape::Binary | Shape::Bounded(0.0, 1.0))
     }
 
-    pub(super) fn is_grouped(&self) -> bool {
-        !self.keys.is_empty()
-    }
-
     #[inline]
     pub(super) fn observe(&self, record: &Record, trial: u16, order: u16, seen: &mut Observations) -> Evaluated<()> {
+        if !self.gives_one_unit || !self.filter.is_empty() || self.denominator.is_some() {
+            return self.observe_rows(record, trial, order, seen);
+        }
+        match self.x(record, 0, &mut seen.values)? {
+            Some(x) => seen.units.push(Unit { trial, order, group: 0, x, y: 1.0 }),
+            None => seen.left_out += 1,
+        }
+        Ok(())
+    }
+
+    fn observe_rows(&self, record: &Record, trial: u16, order: u16, seen: &mut Observations) -> Evaluated<()> {
         'rows: for row in 0..record.rows(self.table) {
             for condition in &self.filter {
                 let truth = condition.truth(record, row)?;
@@ -199,7 +209,7 @@ impl Probe {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn x(&self, record: &Record, row: usize, values: &mut Keys) -> Evaluated<Option<f64>> {
         match self.summary {
             Summary::Rate | Summary::Ever => Ok(self.value.truth(record, row)?.map(|on| f64::from(u8::from(on)))),

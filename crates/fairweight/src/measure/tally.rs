@@ -87,32 +87,18 @@ impl Tally {
 impl ProbeTally {
     fn absorb(&mut self, probe: &Probe, seen: &Observations, batch: &Batch, for_pairing: bool) {
         self.left_out += seen.left_out;
+        let paired_at = |unit: &Unit| for_pairing.then(|| batch.first_index + u64::from(unit.trial));
+        let is_sum = matches!(probe.summary, Summary::Rate | Summary::Mean | Summary::Ratio);
+        if is_sum && probe.gives_one_unit && !seen.units.is_empty() {
+            let position = self.position(&seen.groups, 0);
+            let sums = &mut self.groups[position].sums;
+            return seen.units.iter().for_each(|unit| sums.push(unit.x, unit.y, paired_at(unit)));
+        }
         let mut positions = vec![None; seen.groups.known.len().max(1)];
         for units in seen.units.chunk_by(|a, b| (a.trial, a.group) == (b.trial, b.group)) {
             let group = units[0].group as usize;
             let position = *positions[group].get_or_insert_with(|| self.position(&seen.groups, group));
-            let accumulator = &mut self.groups[position];
-            let index = batch.first_index + u64::from(units[0].trial);
-            let paired_at = for_pairing.then_some(index);
-            match probe.summary {
-                Summary::Rate | Summary::Mean | Summary::Ratio => {
-                    let (x, y) = units.iter().fold((0.0, 0.0), |(x, y), unit| (x + unit.x, y + unit.y));
-                    accumulator.sums.push(x, y, paired_at);
-                }
-                Summary::Quantile(_) => {
-                    accumulator.sums.push(0.0, units.len() as f64, None);
-                    let histogram = Arc::make_mut(&mut accumulator.histogram);
-                    units.iter().for_each(|unit| histogram.add(unit.x));
-                }
-                Summary::Shares => accumulator.add_shares(units, &seen.values, paired_at),
-                Summary::Ever => {
-                    let hit = units.iter().find(|unit| unit.x != 0.0);
-                    accumulator.sums.push(f64::from(u8::from(hit.is_some())), 1.0, paired_at);
-                    let seed = batch.seeds[usize::from(units[0].trial)];
-                    accumulator.witness =
-                        accumulator.witness.or(hit.map(|unit| Witness { index, order: unit.order.into(), seed }));
-                }
-            }
+            self.groups[position].add(probe.summary, units, seen, batch, paired_at(&units[0]));
         }
     }
 
@@ -138,6 +124,32 @@ impl Sums {
 }
 
 impl Accumulator {
+    /// Adds all that one seed gave this group.
+    #[inline]
+    fn add(&mut self, summary: Summary, units: &[Unit], seen: &Observations, batch: &Batch, paired_at: Option<u64>) {
+        match summary {
+            Summary::Rate | Summary::Mean | Summary::Ratio => {
+                let (x, y) = units.iter().fold((0.0, 0.0), |(x, y), unit| (x + unit.x, y + unit.y));
+                self.sums.push(x, y, paired_at);
+            }
+            Summary::Quantile(_) => {
+                self.sums.push(0.0, units.len() as f64, None);
+                let histogram = Arc::make_mut(&mut self.histogram);
+                units.iter().for_each(|unit| histogram.add(unit.x));
+            }
+            Summary::Shares => self.add_shares(units, &seen.values, paired_at),
+            Summary::Ever => {
+                let hit = units.iter().find(|unit| unit.x != 0.0);
+                self.sums.push(f64::from(u8::from(hit.is_some())), 1.0, paired_at);
+                self.witness = self.witness.or(hit.map(|unit| Witness {
+                    index: batch.first_index + u64::from(unit.trial),
+                    order: unit.order.into(),
+                    seed: batch.seeds[usize::from(unit.trial)],
+                }));
+            }
+        }
+    }
+
     fn add_shares(&mut self, units: &[Unit], values: &Keys, paired_at: Option<u64>) {
         let rows = units.len() as f64;
         self.sums.push(0.0, rows, paired_at);

@@ -153,7 +153,7 @@ impl Record {
     }
 
     /// Sets a field of the open row, or of the result itself if no child table is open.
-    #[inline]
+    #[inline(always)]
     pub fn set(&mut self, name: &str, datum: Datum<'_>) -> Result<(), String> {
         let stored = match datum {
             Datum::Null => Stored::Null,
@@ -225,7 +225,7 @@ impl Record {
     }
 
     /// `row` is ignored for a field of the result itself.
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, slot: Slot, row: usize) -> Datum<'_> {
         match self.tables[slot.table].columns[slot.column].cells.get(if slot.table == 0 { 0 } else { row }) {
             None | Some(Stored::Null) => Datum::Null,

@@ -20,6 +20,16 @@ pub struct Moments {
 impl Moments {
     #[inline]
     pub fn push(&mut self, x: f64, y: f64) {
+        // Nearly every pair has the same y as all before it, and an x within those seen.
+        if y == self.origin.1 && self.yy == 0.0 && x >= self.extremes[0].0 && x <= self.extremes[1].0 && self.n > 0.0 {
+            let dx = x - self.origin.0;
+            (self.n, self.x, self.xx) = (self.n + 1.0, self.x + dx, self.xx + dx * dx);
+        } else {
+            self.push_unusual(x, y);
+        }
+    }
+
+    fn push_unusual(&mut self, x: f64, y: f64) {
         if self.n == 0.0 {
             (self.origin, self.extremes) = ((x, y), [(x, y); 5]);
         }
