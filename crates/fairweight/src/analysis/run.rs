@@ -201,8 +201,6 @@ fn unsteady_warning(rows: &[Row]) -> Option<String> {
     let names: IndexSet<String> = rows.iter().filter(hangs).map(|row| format!("`{}`", row.measure)).collect();
     let names = names.into_iter().collect::<Vec<_>>().join(", ");
     (!names.is_empty()).then(|| {
-        format!(
-            "in some groups {names} hangs on a few trials, so its interval there is rough; more --trials would firm it"
-        )
+        format!("some intervals of {names} rest on a few unusual trials, and are rough; more --trials would firm them")
     })
 }

@@ -84,7 +84,7 @@ impl Row {
             group: group.keys.clone(),
             share_of: group.reading.share_of.clone(),
             estimate,
-            percent: sample.plan.is_percent(question),
+            percent: sample.plan.is_fraction(question) || study.percent_measures.contains(&request.measure.name),
             trials: group.reading.trials,
             left_out: sample.left_out(question, group.cells.iter().copied()),
             steady: group.reading.is_steady(),

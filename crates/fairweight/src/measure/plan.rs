@@ -12,7 +12,7 @@ use super::{Observer, Survey};
 use crate::error::{InputError, Result};
 use crate::play::{Arm, Layout};
 use crate::session::Session;
-use crate::study::{Cell, Formula, Key, Measure, Promise, Setting, Target};
+use crate::study::{Cell, Key, Measure, Promise, Setting, Target};
 
 /// A measure that is wanted in one scenario.
 #[derive(Debug, Clone)]
@@ -108,13 +108,6 @@ impl Plan {
     /// The probe that answers a question in one of its cells, and its position there.
     pub fn probe(&self, question: &Question, cell: usize) -> Option<(usize, &Probe)> {
         self.observers[cell].probes.iter().enumerate().find(|(_, probe)| probe.query == question.query)
-    }
-
-    /// Whether a question's numbers are shown as percentages.
-    pub fn is_percent(&self, question: &Question) -> bool {
-        let band = question.request.target.as_ref().and_then(|target| target.promise.band());
-        let is_written_so = |end: &Formula| end.text.contains('%') && end.expr.names().is_empty();
-        self.is_fraction(question) || band.is_some_and(|band| band.formulas().any(is_written_so))
     }
 
     /// Whether a question's measure is known to lie between 0 and 1.

@@ -50,6 +50,7 @@ impl Study {
             levers: Vec::new(),
             targets: Vec::new(),
             exact_targets: Vec::new(),
+            percent_measures: Default::default(),
             warnings: Vec::new(),
             origin,
             source,
@@ -69,6 +70,8 @@ impl Study {
             ));
         }
         targets.iter().try_for_each(|node| study.add_target(node))?;
+        let in_percent = study.targets.iter().filter(|target| target.is_in_percent());
+        study.percent_measures = in_percent.map(|target| target.measure.name.clone()).collect();
         Ok(study)
     }
 

@@ -19,6 +19,7 @@ mod tables;
 mod targets;
 pub mod text;
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 pub use cells::{Cell, Choice, Setting};
@@ -63,6 +64,8 @@ pub struct Study {
     pub measures: Vec<Arc<Measure>>,
     pub targets: Vec<Arc<Target>>,
     pub exact_targets: Vec<ExactTarget>,
+    /// The measures that some target writes a band for in percent, and that are therefore shown that way.
+    pub percent_measures: BTreeSet<String>,
     pub warnings: Vec<String>,
 }
 

@@ -63,6 +63,13 @@ pub struct ExactTarget {
     pub filter: Option<Formula>,
 }
 
+impl Target {
+    pub(super) fn is_in_percent(&self) -> bool {
+        let is_written_so = |end: &Formula| end.text.contains('%') && end.expr.names().is_empty();
+        self.promise.band().is_some_and(|band| band.formulas().any(is_written_so))
+    }
+}
+
 impl Promise {
     /// The keys of the groups that one verdict compares.
     pub fn across(&self) -> &[Key] {

@@ -121,8 +121,6 @@ fn describe(games: &[Game], measure: &Measure) -> Vec<(String, Ending)> {
         let hint =
             |hints: &[&str]| hints.iter().position(|hint| name.to_lowercase().contains(hint)).unwrap_or(hints.len());
         match ending {
-            // That every lost game has won = false tells nothing.
-            Ending::Shares(shares) if read.contains(&name) && shares[0].0.as_str().is_none() => (3, 0),
             _ if read.contains(&name) => (0, 0),
             Ending::Shares(_) if hint(&SAYS_HOW) < SAYS_HOW.len() => (1, hint(&SAYS_HOW)),
             Ending::Quartiles(_) if hint(&SAYS_WHEN) < SAYS_WHEN.len() => (1, SAYS_HOW.len() + hint(&SAYS_WHEN)),
@@ -132,6 +130,11 @@ fn describe(games: &[Game], measure: &Measure) -> Vec<(String, Ending)> {
     };
     let mut fields: Vec<(String, Ending)> =
         columns.into_iter().map(|(name, values)| (name.to_owned(), ending(&values, games.len()))).collect();
+    // That every lost game has won = false tells nothing.
+    fields.retain(|(name, ending)| {
+        !read.contains(&name.as_str())
+            || !matches!(ending, Ending::Shares(shares) if matches!(shares[..], [(Value::Bool(_), _)]))
+    });
     fields.sort_by_key(|(name, ending)| rank(name, ending));
     fields
 }

@@ -25,7 +25,7 @@ pub fn sentence(explained: &Explained) -> String {
     match explained.cases.iter().find_map(|case| Some((case, case.moves.first()?))) {
         _ if explained.cases.is_empty() => format!("{verdict} There is nothing to explain."),
         Some((case, best)) => {
-            format!("{verdict} The lever that helps {} most is {}.", case.misses[0].row.target_name(), turn(best))
+            format!("{verdict} For `{}`, the most helpful lever is {}.", case.misses[0].row.target_name(), turn(best))
         }
         None => verdict,
     }
@@ -154,13 +154,19 @@ fn endings(case: &Case) -> Vec<Block> {
     let mut by_kind: IndexMap<_, Vec<String>> = IndexMap::new();
     for (miss, endings) in &examined {
         let fields: Vec<String> = endings.fields.iter().take(MOST_FIELDS).map(ending_words).collect();
-        by_kind.entry(&endings.among).or_default().push(format!("{}: {}.", row_label(&miss.row), fields.join("; ")));
+        if !fields.is_empty() {
+            by_kind.entry(&endings.among).or_default().push(format!(
+                "{}: {}.",
+                row_label(&miss.row),
+                fields.join("; ")
+            ));
+        }
     }
     let mut blocks = Vec::new();
     for (among, lines) in by_kind {
         let which =
-            among.as_ref().map(|(condition, held)| format!(" in which {condition} is {held}")).unwrap_or_default();
-        blocks.extend([Block::Text(format!("How the trials{which} end:")), Block::Bullets(lines)]);
+            among.as_ref().map(|(condition, held)| format!(" where `{condition}` is {held}")).unwrap_or_default();
+        blocks.extend([Block::Text(format!("The trials{which} end like this:")), Block::Bullets(lines)]);
     }
     if let [(_, endings)] = examined[..] {
         blocks.extend(endings.fields.iter().filter_map(|field| bars(field, endings.count)).take(2));
