@@ -56,4 +56,5 @@ def show(rows: list[Row]) -> None:
     """Prints the rows as a Markdown table."""
     print("| benchmark | fairweight | beside | result | goal |\n|---|---|---|---|---|")
     for row in rows:
-        print(f"| {row.what} | {row.ours} | {row.beside} | {row.result} | {row.goal}: {'met' if row.met else '**missed**'} |")
+        outcome = "met" if row.met else "**missed**"
+        print(f"| {row.what} | {row.ours} | {row.beside} | {row.result} | {row.goal}: {outcome} |")
