@@ -83,8 +83,9 @@ fn message(row: &Value) -> String {
         joined(&[&word(&row["measure"]), &figure], " is ")
     });
     let band = labelled("wanted", number::band(Band { min: field("min"), max: field("max") }, Unit::Plain));
-    let [trials, seed, replay] = ["trials", "seed", "replay"].map(|key| labelled(key, word(&row[key])));
-    joined(&[&word(&row["verdict"]).to_uppercase(), &joined(&[&figure, &band, &trials, &seed, &replay], ", ")], ": ")
+    let [trials, seed] = ["trials", "seed"].map(|key| labelled(key, word(&row[key])));
+    let advice = joined(&[&word(&row["cause"]), &word(&row["mend"])], "; ");
+    joined(&[&word(&row["verdict"]).to_uppercase(), &joined(&[&figure, &band, &trials, &seed, &advice], ", ")], ": ")
 }
 
 fn word(value: &Value) -> String {

@@ -81,9 +81,9 @@ fn worst_step(row: &Row) -> Option<String> {
 pub fn compared_picture(row: &Row) -> Block {
     let by_value = |a: &&Compared, b: &&Compared| a.estimate.value.total_cmp(&b.estimate.value);
     let ends = [(row.compared.iter().max_by(by_value), "best"), (row.compared.iter().min_by(by_value), "worst")];
+    let has_ends = row.kind == Kind::Spread && row.estimate.is_some_and(|spread| spread.value > 0.0);
     let figures = row.compared.iter().map(|each| {
-        let end =
-            ends.iter().find(|(end, _)| row.kind == Kind::Spread && end.is_some_and(|end| std::ptr::eq(end, each)));
+        let end = ends.iter().find(|(end, _)| has_ends && end.is_some_and(|end| std::ptr::eq(end, each)));
         GroupFigure {
             group: &each.group,
             figure: Some(each.estimate.into()),
