@@ -33,6 +33,13 @@ PAGES = {
     "check-exact": ["check healing"],
     "check-heatmap": ["check deepfall --max-trials 64"],
     "compare": ["compare base shipped --study expedition --trials 100"],
+    "sweep": ["sweep expedition --trials 64 --lever hp_scale=1,1.5,2,2.5"],
+    "sweep-grid": ["sweep trade_off.toml --lever level=5,10,20 --lever monster=5,10,20"],
+    "sweep-awkward-names": ["sweep names"],
+    "explain": ["explain expedition --trials 64 --cell zone=underforge"],
+    "explain-awkward-names": ["explain names"],
+    "tune": ["tune names"],
+    "tune-frontier": ["tune trade_off.toml"],
     "doctor": ["doctor names"],
     "table": ["table healing"],
     "table-awkward-names": ["table names"],
@@ -47,7 +54,7 @@ FAULTS = """() => {
     document.querySelectorAll("details").forEach(fold => fold.open = true);
     const faults = [], width = document.documentElement.clientWidth;
     if (document.documentElement.scrollWidth > width) faults.push("the page scrolls sideways");
-    for (const card of document.querySelectorAll("section, .answer, .worst li, .command code")) {
+    for (const card of document.querySelectorAll("section, .answer, .worst li, .command > code")) {
         if (card.scrollWidth > card.clientWidth) faults.push(`overflow in: ${card.innerText.slice(0, 60)}`);
     }
     for (const chart of document.querySelectorAll("svg.plot, svg.ruler")) {
@@ -78,8 +85,7 @@ def browser() -> Iterator[Browser]:
 
 def write_page(commands: list[str], folder: Path) -> Path:
     shutil.copytree(ROOT / "crates/fairweight/tests/cli/games/names", folder / "names")
-    for file in HERE.glob("thousand_cells.*"):
-        shutil.copy(file, folder)
+    shutil.copytree(HERE / "studies", folder, dirs_exist_ok=True)
     for line in [*commands[:-1], f"{commands[-1]} --html page.html"]:
         done = subprocess.run([PROGRAM, *shlex.split(line)], cwd=folder, capture_output=True, text=True, check=False)
         assert done.returncode in (0, 1, 3), done.stderr

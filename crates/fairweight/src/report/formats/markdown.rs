@@ -9,7 +9,7 @@ use crate::verdict::Verdict;
 
 /// GitHub refuses a comment of more than 65,536 characters. This counts bytes, and leaves room for a last note.
 const MOST_BYTES: usize = 59_000;
-/// A page with no verdict shows this much before it starts to fold.
+/// A page with no highlights shows this much before it starts to fold.
 const OPEN_BYTES: usize = 4_000;
 const MOST_HIGHLIGHTS: usize = 10;
 const MOST_WARNINGS: usize = 10;
@@ -44,7 +44,7 @@ fn parts(page: &Page, most_rows: usize) -> Vec<String> {
     let verdict = page.verdict.map(badge).unwrap_or_default();
     let heading = joined(&[&verdict, &escape(&page.title), &escape(&page.subtitle)], " · ");
     let highlights = highlights(page, most_rows);
-    let mut room = if page.verdict.is_some() || !highlights.is_empty() { 0 } else { OPEN_BYTES };
+    let mut room = if highlights.is_empty() { OPEN_BYTES } else { 0 };
     let mut parts = vec![format!("### {heading}"), escape(&page.summary), highlights];
     let warnings = page.warnings.iter().map(|warning| format!("⚠ {warning}"));
     parts.push(bullets(&warnings.collect::<Vec<_>>(), MOST_WARNINGS));
@@ -117,7 +117,13 @@ fn folded_table(table: &Table, urgencies: &[Urgency], most_rows: usize, room: &m
         body += &format!("\n\n_{left_out}: {WHERE_THE_REST_IS}._");
     }
     let tally = triage::tally(urgencies.iter().map(|urgency| urgency.0));
-    fold(&table.title, &if tally.is_empty() { counted(table.rows.len(), "row") } else { tally }, &body, room)
+    if tally.is_empty() {
+        return fold(&table.title, &counted(table.rows.len(), "row"), &body, room);
+    }
+    // What passes is said well enough by its tally.
+    let all_pass = urgencies.iter().all(|urgency| urgency.0 == Some(Verdict::Pass));
+    let mut no_room = 0;
+    fold(&table.title, &tally, &body, if all_pass { &mut no_room } else { room })
 }
 
 fn fold(title: &str, contents: &str, body: &str, room: &mut usize) -> String {

@@ -142,9 +142,12 @@ fn color_adds_nothing_but_color() {
 
 #[test]
 fn a_dot_is_drawn_on_its_own_side_of_the_band() {
-    for (value, order) in [(0.549, "●[]"), (0.551, "[●]"), (0.749, "[●]"), (0.751, "[]●")] {
-        let text = on_screen(&only(intervals("", vec![row("a", value)])), 80);
-        assert_eq!(text.chars().filter(|mark| "[●]".contains(*mark)).collect::<String>(), order, "{text}");
+    for max in [0.75, 0.56, 0.553] {
+        for (value, order) in [(0.549, "●[]"), (0.551, "[●]"), (max - 0.001, "[●]"), (max + 0.001, "[]●")] {
+            let row = IntervalRow { band: Band { max: Some(max), ..BAND }, ..row("a", value) };
+            let text = on_screen(&only(intervals("", vec![row])), 80);
+            assert_eq!(text.chars().filter(|mark| "[●]".contains(*mark)).collect::<String>(), order, "{text}");
+        }
     }
 }
 

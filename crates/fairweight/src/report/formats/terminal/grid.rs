@@ -126,13 +126,17 @@ fn panel(columns: &[&Column], width: usize, under: impl Fn(usize) -> Vec<Line>) 
     lines
 }
 
-/// Takes from the column with most to spare, and when none has any, from the widest text.
+/// Takes first from text that can break between words, then from any with room to spare, then from the widest.
 fn widths(columns: &[&Column], width: usize) -> Vec<usize> {
     let least: Vec<usize> = columns.iter().map(|column| column.least_width()).collect();
+    let words: Vec<usize> =
+        columns.iter().map(|column| column.cells.iter().map(Line::longest_word).max().unwrap_or(0)).collect();
     let mut widths: Vec<usize> = columns.iter().map(|column| column.width().min(width)).collect();
     while total(widths.iter().copied()) > width {
-        let slack =
-            |&at: &usize| (widths[at].saturating_sub(least[at]), !columns[at].is_numeric && widths[at] > 8, widths[at]);
+        let slack = |&at: &usize| {
+            let beyond = |floor: usize| widths[at].saturating_sub(floor);
+            (beyond(least[at].max(words[at])), beyond(least[at]), !columns[at].is_numeric && widths[at] > 8, widths[at])
+        };
         let Some(at) = (0..widths.len()).filter(|&at| widths[at] > 2).max_by_key(slack) else { break };
         widths[at] -= 1;
     }

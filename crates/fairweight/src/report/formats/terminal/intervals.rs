@@ -1,5 +1,7 @@
 //! Each interval as a small picture against its band: `[·····━━●━━··]`.
 
+use std::cmp::Ordering;
+
 use anstyle::Style;
 
 use super::grid::{self, Column, GAP};
@@ -137,7 +139,7 @@ impl Axis {
         let is_unmoved = scale::is_difference(self.unit) && !triage::is_change(row, self.unit);
         let color = if is_unmoved && row.verdict.is_none() { PLAIN } else { color_of(row.verdict) };
         let mut cells = vec![(' ', PLAIN); size];
-        let (min, max) = (row.band.min.map(at), row.band.max.map(at));
+        let (min, max) = self.brackets(row.band, size);
         if row.band != Band::default() {
             (min.unwrap_or(0)..=max.unwrap_or(size - 1)).for_each(|cell| cells[cell] = ('·', DIM));
         }
@@ -152,19 +154,30 @@ impl Axis {
             }
         }
         if let Some(figure) = row.figure.filter(|figure| !figure.value.is_nan()) {
-            let lines = scale::ends(row.band).chain(zero.map(|_| 0.0));
-            cells[self.dot(figure.value, lines, size)] = ('●', color);
+            let lines = [row.band.min.zip(min), row.band.max.zip(max), zero.map(|cell| (0.0, cell))];
+            cells[dot(figure.value, at(figure.value), lines.into_iter().flatten()).min(size - 1)] = ('●', color);
         }
         cells.iter().fold(Line::default(), |line, (mark, style)| line.then(mark.encode_utf8(&mut [0; 4]), *style))
     }
 
-    /// A dot that would hide a line steps to its own side of it.
-    fn dot(self, value: f64, mut lines: impl Iterator<Item = f64>, size: usize) -> usize {
-        let cell = self.scale.nearest(value, size);
-        match lines.find(|&line| self.scale.nearest(line, size) == cell) {
-            Some(line) if value < line => cell.saturating_sub(1),
-            Some(line) if value > line => (cell + 1).min(size - 1),
-            _ => cell,
+    /// The cells of a band's ends. A narrow band is drawn wide enough to hold a dot.
+    fn brackets(self, band: Band, size: usize) -> (Option<usize>, Option<usize>) {
+        let at = |value| self.scale.nearest(value, size);
+        match (band.min, band.max) {
+            (Some(min), Some(max)) if min < max && at(max) - at(min) < 2 => {
+                let middle = at(min.midpoint(max)).clamp(1, size - 2);
+                (Some(middle - 1), Some(middle + 1))
+            }
+            (min, max) => (min.map(at), max.map(at)),
         }
     }
+}
+
+/// Moves a dot's cell, if need be, to the right side of each line, which is a value and its cell.
+fn dot(value: f64, cell: usize, lines: impl Iterator<Item = (f64, usize)>) -> usize {
+    lines.fold(cell, |cell, (line, line_cell)| match value.partial_cmp(&line) {
+        Some(Ordering::Less) => cell.min(line_cell.saturating_sub(1)),
+        Some(Ordering::Greater) => cell.max(line_cell + 1),
+        _ => cell,
+    })
 }
