@@ -40,6 +40,8 @@ PAGES = {
     "explain-awkward-names": ["explain names"],
     "tune": ["tune names"],
     "tune-frontier": ["tune trade_off.toml"],
+    "history": [f"check names --set luck={luck}" for luck in (0.3, 0.9, 0.1, 0.7)] + ["history names"],
+    "history-empty": ["history names"],
     "doctor": ["doctor names"],
     "table": ["table healing"],
     "table-awkward-names": ["table names"],

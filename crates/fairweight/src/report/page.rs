@@ -125,6 +125,8 @@ pub struct Curves {
     pub title: String,
     pub x_label: String,
     pub x_unit: Unit,
+    /// Where a target wants x, on a frontier.
+    pub x_band: Band,
     /// Names for x = 0, 1, 2, ... where the axis is a list of choices.
     pub x_names: Vec<String>,
     pub y_label: String,

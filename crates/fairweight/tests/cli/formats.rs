@@ -21,6 +21,7 @@ const COMMANDS: &[&str] = &[
     "sweep --lever luck=0.1,0.5 --lever motto=a,=1+1",
     "explain",
     "tune",
+    "history",
     "table",
     "doctor",
     "compare base '=1+1<b>\x1b[31m'",

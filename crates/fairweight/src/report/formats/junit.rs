@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
+use super::result::{name, subject, word};
 use super::text::{joined, markup_text};
 use crate::report::number;
 use crate::report::page::{Band, Unit};
@@ -48,20 +49,7 @@ pub fn render(data: &Value, summary: &str) -> String {
 }
 
 fn case(row: &Value, data: &Value) -> Case {
-    let pairs = ["group", "setting"].into_iter().flat_map(|key| row[key].as_object().into_iter().flatten());
-    let extras = ["scenario", "value"].into_iter().filter_map(|key| Some((key, row.get(key)?)));
-    let keys: Vec<String> = pairs
-        .map(|(key, value)| (&**key, value))
-        .chain(extras)
-        .map(|(key, value)| format!("{key}={}", word(value)))
-        .collect();
-    let subject = word(row.get("target").or(row.get("measure")).unwrap_or(&data["command"]));
-    Case {
-        name: joined(&[&subject, &keys.join(", ")], ": "),
-        class: subject,
-        outcome: outcome(&row["verdict"], data),
-        message: message(row),
-    }
+    Case { class: subject(row), name: name(row), outcome: outcome(&row["verdict"], data), message: message(row) }
 }
 
 fn outcome(verdict: &Value, data: &Value) -> Outcome {
@@ -86,14 +74,6 @@ fn message(row: &Value) -> String {
     let [trials, seed] = ["trials", "seed"].map(|key| labelled(key, word(&row[key])));
     let advice = joined(&[&word(&row["cause"]), &word(&row["mend"])], "; ");
     joined(&[&word(&row["verdict"]).to_uppercase(), &joined(&[&figure, &band, &trials, &seed, &advice], ", ")], ": ")
-}
-
-fn word(value: &Value) -> String {
-    match value {
-        Value::Null => String::new(),
-        Value::String(text) => text.clone(),
-        _ => value.to_string(),
-    }
 }
 
 /// Some CI servers keep only one of the cases that share a name.

@@ -80,7 +80,7 @@ fn highlights(page: &Page, most_rows: usize) -> String {
             words(&row.label),
             tabulate::measured(row, block.unit),
             words(&number::band(row.band, block.unit)),
-            words(&joined(&[&finding.distance(), &row.note], "; ")),
+            words(&joined(&[&finding.distance(), finding.note()], "; ")),
         ]
     });
     let table = tabulate::table("", &columns, rows);

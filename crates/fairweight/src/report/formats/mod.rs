@@ -4,6 +4,7 @@ mod csv;
 mod html;
 mod junit;
 mod markdown;
+mod result;
 mod scale;
 mod tabulate;
 mod terminal;

@@ -205,6 +205,13 @@ fn csv_has_a_shape_for_a_distribution_and_for_a_lone_answer() {
 }
 
 #[test]
+fn csv_gives_each_result_of_a_run_its_own_column() {
+    let results = json!([{"target": "wins", "group": {"hero": "rogue"}, "estimate": 0.5}]);
+    let data = json!({"runs": [{"id": 1, "results": results}]});
+    assert_eq!(read_csv(&data), [["id", "results.wins: hero=rogue"], ["1", "0.5"]]);
+}
+
+#[test]
 fn junit_skips_what_is_undecided_unless_told_otherwise() {
     let results = ["pass", "fail", "undecided"].map(|verdict| json!({"target": AWKWARD.concat(), "verdict": verdict}));
     for (undecided, expected) in [(None, [3, 1, 1]), (Some("fail"), [3, 2, 0]), (Some("pass"), [3, 1, 0])] {

@@ -107,6 +107,11 @@ impl Finding<'_> {
             format!("{} too {}", size.trim_start_matches('+'), if miss < 0.0 { "low" } else { "high" })
         })
     }
+
+    /// The row's note, unless it only gives the distance.
+    pub fn note(&self) -> &str {
+        if self.row.note == self.distance() { "" } else { &self.row.note }
+    }
 }
 
 /// Every failing interval of a page, the worst first.

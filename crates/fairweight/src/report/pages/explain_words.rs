@@ -7,7 +7,9 @@ use super::compare::change_unit;
 use super::verdicts::{self, subject};
 use crate::analysis::explain::{Case, Ending, Endings, Explained, Miss, Move, Shift};
 use crate::judge::Row;
-use crate::report::page::{Bar, Bars, Block, Command, Entry, Figure, IntervalRow, Intervals, Table, Unit};
+use crate::report::page::{
+    Bar, Bars, Block, Command, Entry, Figure, Heatmap, IntervalRow, Intervals, Table, Tile, Unit,
+};
 use crate::report::rows::{counted, interval_row, row_label, title, unit};
 use crate::report::{commands, number};
 
@@ -92,7 +94,7 @@ fn distances(case: &Case) -> Block {
     };
     let first = &case.misses[0].row;
     Block::Intervals(Intervals {
-        title: "How far off".to_owned(),
+        title: format!("{}: how far off", title(first.target_name(), first.scenario.as_deref())),
         measure: verdicts::quantity(first),
         unit: unit(first),
         rows: case.misses.iter().map(line).collect(),
@@ -170,8 +172,31 @@ fn endings(case: &Case) -> Vec<Block> {
     }
     if let [(_, endings)] = examined[..] {
         blocks.extend(endings.fields.iter().filter_map(|field| bars(field, endings.count)).take(2));
+    } else {
+        blocks.extend(endings_by_group(&examined).map(Block::Heatmap));
     }
     blocks
+}
+
+/// The most telling field's shares in every group, if it has few enough values to lay side by side.
+fn endings_by_group(examined: &[(&Miss, &Endings)]) -> Option<Heatmap> {
+    let (name, _) = examined.first()?.1.fields.first()?;
+    let shares_in = |endings: &Endings| match endings.fields.iter().find(|(field, _)| field == name) {
+        Some((_, Ending::Shares(shares))) => shares.iter().map(|(value, share)| (value.to_string(), *share)).collect(),
+        _ => IndexMap::new(),
+    };
+    let shares: Vec<IndexMap<String, f64>> = examined.iter().map(|(_, endings)| shares_in(endings)).collect();
+    let values: IndexSet<&String> = shares.iter().flat_map(IndexMap::keys).collect();
+    let tile = |share: &f64| Tile { figure: Figure::exact(*share), note: String::new() };
+    (2..=MOST_BARS).contains(&values.len()).then(|| Heatmap {
+        title: format!("{name}, in those trials"),
+        unit: Unit::Percent,
+        column_label: name.clone(),
+        rows: examined.iter().map(|(miss, _)| row_label(&miss.row)).collect(),
+        columns: values.iter().map(ToString::to_string).collect(),
+        tiles: shares.iter().map(|shares| values.iter().map(|&value| shares.get(value).map(tile)).collect()).collect(),
+        ..Heatmap::default()
+    })
 }
 
 fn bars((name, ending): &(String, Ending), trials: u64) -> Option<Block> {

@@ -347,6 +347,7 @@ fn frontier(conflict: &Conflict) -> [Block; 2] {
         title: format!("The trade-off frontier: {} against {}", verdicts::subject(first), verdicts::subject(second)),
         x_label: verdicts::subject(first),
         x_unit: unit(first),
+        x_band: first.band.into(),
         y_label: verdicts::subject(second),
         unit: unit(second),
         series: vec![Series { name: verdicts::subject(second), band: second.band.into(), points }],

@@ -38,7 +38,11 @@ pub fn curves(block: &Curves) -> Value {
     context! {
         kind => "plot",
         title => &block.title,
-        x => context! { label => &block.x_label, ticks },
+        x => context! {
+            label => joined(&[&block.x_label, &number::band(block.x_band, block.x_unit)], ", wanted "),
+            band => axis::band(block.x_band, |value| across(x, value)),
+            ticks,
+        },
         y => context! { label => &block.y_label, axis => axis::vertical(y, block.unit) },
         panels => shown.chunks(if together { MOST_IN_ONE_CHART } else { 1 }).map(panel).collect::<Value>(),
         has => context! {
@@ -54,7 +58,7 @@ pub fn curves(block: &Curves) -> Value {
 /// Ticks stand at the points themselves where those are named or evenly spaced, and else at round numbers.
 fn x_axis(block: &Curves) -> (Scale, Value) {
     let xs = tabulate::xs(block);
-    let span = Scale::spanning(xs.iter().copied());
+    let span = Scale::spanning(xs.iter().copied().chain(scale::ends(block.x_band)));
     let margin = (span.high - span.low) * if block.x_names.is_empty() { 0.03 } else { 0.5 / xs.len().max(2) as f64 };
     let scale = Scale::new(span.low - margin, span.high + margin);
     let is_even = xs.windows(3).all(|three| (three[0].midpoint(three[2]) - three[1]).abs() < margin * 1e-3);

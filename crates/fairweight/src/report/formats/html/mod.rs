@@ -105,7 +105,7 @@ fn worst_failures(page: &Page) -> Option<Value> {
         context! {
             target => &block.title,
             distance => failure.distance(),
-            detail => joined(&[&wanted, &row.note], "; "),
+            detail => joined(&[&wanted, failure.note()], "; "),
             row => rows::interval(row, rows::own_scale(row, block.unit), block.unit),
         }
     };
