@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use crate::expr::{ExprError, MAX_BITS};
+use crate::expr::{ExprError, MAX_BITS, meter};
 use crate::value::Value;
 
 /// A step is about a nanosecond: one operation on one 64-bit word.
@@ -29,7 +29,8 @@ impl Budget {
 
     pub fn spend(&mut self, steps: f64) -> Result<(), ExprError> {
         self.steps_left -= steps;
-        self.require(self.steps_left >= 0.0, MAX_STEPS / 1e6, "million steps of arithmetic")
+        self.require(self.steps_left >= 0.0, MAX_STEPS / 1e6, "million steps of arithmetic")?;
+        meter::spend(steps as u64, &self.span)
     }
 
     /// Makes room for a distribution of so many values, with weights of so many bits.

@@ -8,7 +8,7 @@ use crate::value::{Value, parse_decimal};
 
 /// The exact distribution of an expression. Text that spells dice counts as those dice.
 pub fn distribution(expr: &Expr, scope: &dyn Scope) -> Result<Distribution, ExprError> {
-    Solver { scope, budget: &mut Budget::new(&expr.span) }.roll(expr)
+    expr::meter::as_one(|| Solver { scope, budget: &mut Budget::new(&expr.span) }.roll(expr))
 }
 
 pub(super) struct Solver<'a> {

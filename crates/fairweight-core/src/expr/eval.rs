@@ -1,6 +1,6 @@
 //! Evaluates an expression exactly, against the names of a scope.
 
-use super::{Binary, Expr, ExprError, Kind, apply_binary, apply_function, truth};
+use super::{Binary, Expr, ExprError, Kind, apply_binary, apply_function, meter, truth};
 use crate::value::{self, Map, Value};
 use crate::{dice, suggest};
 
@@ -47,6 +47,10 @@ impl<Inner: Scope + ?Sized, Outer: Scope + ?Sized> Scope for (&Inner, &Outer) {
 }
 
 pub fn evaluate(expr: &Expr, scope: &dyn Scope) -> Result<Value, ExprError> {
+    meter::as_one(|| value_of(expr, scope))
+}
+
+fn value_of(expr: &Expr, scope: &dyn Scope) -> Result<Value, ExprError> {
     match &expr.kind {
         Kind::Literal(value) => Ok(value.clone()),
         Kind::Name(name) => scope.lookup(name).ok_or_else(|| unknown_name(expr, name, scope)),
@@ -54,22 +58,22 @@ pub fn evaluate(expr: &Expr, scope: &dyn Scope) -> Result<Value, ExprError> {
             ExprError::new(&expr.span, "dice have no single value", "take their mean(5d8), or a chance(5d8 >= 20)")
         }),
         Kind::Binary(operator, left, right) => {
-            let left_value = evaluate(left, scope)?;
+            let left_value = value_of(left, scope)?;
             // The left side may guard the right one: depth == 1 or table[depth - 1].x > 0.
             if matches!(operator, Binary::And | Binary::Or)
                 && truth(&left_value, &left.span)? == Some(*operator == Binary::Or)
             {
                 return Ok((*operator == Binary::Or).into());
             }
-            apply(expr, &[left_value, evaluate(right, scope)?])
+            apply(expr, &[left_value, value_of(right, scope)?])
         }
-        Kind::If(parts) => match truth(&evaluate(&parts[0], scope)?, &parts[0].span)? {
-            Some(condition) => evaluate(&parts[if condition { 1 } else { 2 }], scope),
+        Kind::If(parts) => match truth(&value_of(&parts[0], scope)?, &parts[0].span)? {
+            Some(condition) => value_of(&parts[if condition { 1 } else { 2 }], scope),
             None => Ok(Value::Null),
         },
         Kind::Statistic { .. } => dice::statistic(expr, scope),
         _ => {
-            let parts = expr.children().into_iter().map(|part| evaluate(part, scope));
+            let parts = expr.children().into_iter().map(|part| value_of(part, scope));
             apply(expr, &parts.collect::<Result<Vec<_>, _>>()?)
         }
     }

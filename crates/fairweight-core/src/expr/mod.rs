@@ -4,6 +4,7 @@ mod ast;
 mod dice_term;
 mod eval;
 mod lexer;
+pub(crate) mod meter;
 mod operators;
 mod parser;
 
@@ -14,6 +15,7 @@ pub use ast::{Binary, Expr, Function, Kind, Statistic};
 pub use dice_term::{DiceTerm, Keep};
 pub(crate) use eval::apply;
 pub use eval::{NoNames, Scope, evaluate};
+pub use meter::steps_spent;
 pub(crate) use operators::{MAX_BITS, number};
 pub use operators::{apply_binary, apply_function, truth};
 pub use parser::{MAX_DEPTH, MAX_LENGTH, parse};

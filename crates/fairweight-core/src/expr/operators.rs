@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use num_traits::{Signed, ToPrimitive, Zero};
 
-use super::{Binary, ExprError, Function};
+use super::{Binary, ExprError, Function, meter};
 use crate::value::{Rational, Value};
 
 /// The most bits in a numerator or denominator, so that no formula can fill the memory.
@@ -47,7 +47,19 @@ fn bits(number: &Rational) -> u64 {
 
 fn bounded(number: Rational, span: &Span) -> Result<Value, ExprError> {
     let fits = bits(&number) < 1000 || bits(&number) <= MAX_BITS && number.to_f64().is_some_and(f64::is_finite);
-    if fits { Ok(number.into()) } else { Err(too_large(span)) }
+    if !fits {
+        return Err(too_large(span));
+    }
+    charge(&number, span)?;
+    Ok(number.into())
+}
+
+/// Pays for reducing a long fraction, whose cost grows as the square of its length.
+fn charge(number: &Rational, span: &Span) -> Result<(), ExprError> {
+    match bits(number) {
+        ..1000 => Ok(()),
+        bits => meter::spend(bits * (30 + bits / 64), span),
+    }
 }
 
 fn divided_by_zero(span: &Span) -> ExprError {
@@ -90,6 +102,11 @@ fn whole_arithmetic(operator: Binary, left: &Value, right: &Value) -> Option<Val
         Binary::Add => left.checked_add(right).map(Value::Int),
         Binary::Subtract => left.checked_sub(right).map(Value::Int),
         Binary::Multiply => left.checked_mul(right).map(Value::Int),
+        Binary::Divide if left.checked_rem(right) == Some(0) => Some(Value::Int(left / right)),
+        Binary::Less => Some((left < right).into()),
+        Binary::AtMost => Some((left <= right).into()),
+        Binary::Greater => Some((left > right).into()),
+        Binary::AtLeast => Some((left >= right).into()),
         _ => None,
     }
 }
@@ -103,6 +120,7 @@ fn contains(collection: &Value, item: &Value, span: &Span) -> Result<bool, ExprE
 }
 
 fn arithmetic(operator: Binary, left: Rational, right: Rational, span: &Span) -> Result<Value, ExprError> {
+    [&left, &right].into_iter().try_for_each(|number| charge(number, span))?;
     match operator {
         Binary::Add => bounded(left + right, span),
         Binary::Subtract => bounded(left - right, span),
@@ -143,6 +161,7 @@ pub fn apply_function(function: Function, arguments: &[Value], span: &Span) -> R
         return Ok(Value::Null);
     }
     let numbers = arguments.iter().map(|value| number(value, span)).collect::<Result<Vec<_>, _>>()?;
+    numbers.iter().try_for_each(|number| charge(number, span))?;
     let first = numbers[0].clone();
     let answer = match function {
         Function::Min => numbers.into_iter().fold(first, Ord::min),

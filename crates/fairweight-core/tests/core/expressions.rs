@@ -114,6 +114,16 @@ fn length_and_depth_have_limits() {
 }
 
 /// Whatever the text, each reader gives an answer or an error that points into it.
+#[test]
+fn many_costly_parts_share_one_limit() {
+    let long = "1.0001 ^ 2000";
+    assert!(evaluate(&format!("{long} > 1"), &names()).is_ok());
+    for (part, times) in [(long, 100), ("median(2000d6)", 600)] {
+        let error = evaluate(&format!("max({})", vec![part; times].join(", ")), &names()).unwrap_err();
+        assert!(error.cause.contains("1000 million steps for one expression"), "{part}: {error}");
+    }
+}
+
 fn assert_survives(text: &str) {
     let analysed = parse(text).and_then(|expr| analyse(&expr, &names())).map(|analysis| analysis.distribution.rows());
     for error in [evaluate(text, &names()).err(), analysed.err()].into_iter().flatten() {

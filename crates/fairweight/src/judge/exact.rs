@@ -7,8 +7,11 @@ use super::{Band, Kind, Row};
 use crate::error::{InputError, Result};
 use crate::measure::Estimate;
 use crate::session::Session;
-use crate::study::{Cell, ExactTarget, Formula, Setting, Study, paths};
+use crate::study::{Cell, Effort, ExactTarget, Formula, Setting, Study, paths};
 use crate::verdict::Verdict;
+
+/// The most verdicts of all `holds` targets together, since each is kept for the report.
+const MAX_VERDICTS: usize = 500_000;
 
 pub fn exact_rows(session: &Session, levers: &Setting) -> Result<Vec<Row>> {
     let study = &*session.study;
@@ -24,28 +27,49 @@ pub fn exact_rows(session: &Session, levers: &Setting) -> Result<Vec<Row>> {
         }
         let cells = study.cells(scenario, &session.choice, levers)?;
         for target in targets {
-            rows.extend(judge_in_cells(study, target, &cells)?);
+            judge_in_cells(study, target, &cells, &mut rows)?;
         }
     }
     Ok(rows)
 }
 
 /// Once, unless the matrix changes the table or the condition: then once a cell.
-fn judge_in_cells(study: &Study, target: &ExactTarget, cells: &[Cell]) -> Result<Vec<Row>> {
+fn judge_in_cells(study: &Study, target: &ExactTarget, cells: &[Cell], rows: &mut Vec<Row>) -> Result<()> {
     let first = &cells[0];
     let names: Vec<&str> =
         target.filter.iter().chain([&target.holds]).flat_map(|formula| formula.expr.names()).collect();
     let columns = study.tables.get(&target.table).map(|table| table.columns.as_slice()).unwrap_or_default();
     let outer_names = names.iter().filter(|name| !columns.iter().any(|column| same_name(column, name)));
     let read: Vec<&str> = outer_names.copied().chain([paths::root(&target.table)]).collect();
-    if cells.iter().all(|cell| read.iter().all(|name| cell.lookup(name) == first.lookup(name))) {
-        return judge(study, target, first, &Map::new());
+    let no_axes = Map::new();
+    let cells: Vec<(&Cell, &Map)> =
+        if cells.iter().all(|cell| read.iter().all(|name| cell.lookup(name) == first.lookup(name))) {
+            vec![(first, &no_axes)]
+        } else {
+            cells.iter().filter(|cell| cell.chosen).map(|cell| (cell, &cell.axes)).collect()
+        };
+    let tested = cells.len() * study.tables.named(&target.table)?.rows_in(&first.params).len();
+    if target.filter.is_none() {
+        check_count(rows.len() + tested, target)?;
     }
-    let per_cell = cells.iter().filter(|cell| cell.chosen).map(|cell| judge(study, target, cell, &cell.axes));
-    Ok(per_cell.collect::<Result<Vec<_>>>()?.concat())
+    let mut effort = Effort::new(tested);
+    for (cell, axes) in cells {
+        rows.extend(judge(study, target, cell, axes, &mut effort)?);
+        check_count(rows.len(), target)?;
+    }
+    Ok(())
 }
 
-fn judge(study: &Study, target: &ExactTarget, cell: &Cell, axes: &Map) -> Result<Vec<Row>> {
+fn check_count(verdicts: usize, target: &ExactTarget) -> Result<()> {
+    if verdicts <= MAX_VERDICTS {
+        return Ok(());
+    }
+    let cause = format!("`holds` targets give too many verdicts, one a row in each cell: the limit is {MAX_VERDICTS}");
+    let mend = "join conditions on one table with `and`, or pick rows with `where`";
+    Err(InputError::new(cause, mend).at(&target.holds.place).into())
+}
+
+fn judge(study: &Study, target: &ExactTarget, cell: &Cell, axes: &Map, effort: &mut Effort) -> Result<Vec<Row>> {
     let (table, holds) = (study.tables.named(&target.table)?, &target.holds);
     let mut rows = Vec::new();
     for (steps, values) in table.rows_in(&cell.params) {
@@ -54,12 +78,10 @@ fn judge(study: &Study, target: &ExactTarget, cell: &Cell, axes: &Map) -> Result
             cause: format!("in the row `{}`, {}", steps.join("."), error.cause),
             ..error
         };
-        if let Some(filter) = &target.filter
-            && !filter.is_true(&filter.expr, &scope).map_err(in_row)?
-        {
-            continue;
-        }
-        let verdict = if holds.is_true(&holds.expr, &scope).map_err(in_row)? { Verdict::Pass } else { Verdict::Fail };
+        let test = |formula: &Formula| formula.is_true(&formula.expr, &scope).map_err(in_row);
+        let tested = || target.filter.as_ref().map_or(Ok(true), test)?.then(|| test(holds)).transpose();
+        let Some(is_met) = effort.row(holds, tested)? else { continue };
+        let verdict = if is_met { Verdict::Pass } else { Verdict::Fail };
         let label = table.label(&steps, values);
         let (value, band) = as_band(holds, &holds.expr, &scope).map(|(_, value, band)| (value, band)).unzip();
         let input = |name: &str| Some((name.into(), values.lookup(name).filter(|_| label.lookup(name).is_none())?));

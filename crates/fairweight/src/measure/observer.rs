@@ -18,6 +18,8 @@ pub struct Observer {
     pub(super) layout: Layout,
     /// Whether whole results are kept too, for a dump.
     pub(super) keeps_results: bool,
+    /// The most groups and values that one of its probes may meet.
+    pub(super) most_distinct: usize,
 }
 
 /// What some consecutive seeds showed.
@@ -91,7 +93,7 @@ impl Job for Observer {
     }
 
     fn absorb(&self, tally: &mut Tally, batch: Batch) -> Result<()> {
-        tally.absorb(&self.probes, batch).map_err(Error::from)
+        tally.absorb(&self.probes, batch, self.most_distinct).map_err(Error::from)
     }
 }
 

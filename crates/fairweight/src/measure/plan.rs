@@ -12,7 +12,10 @@ use super::{Observer, Survey};
 use crate::error::{InputError, Result};
 use crate::play::{Arm, Layout};
 use crate::session::Session;
-use crate::study::{Cell, Key, Measure, Promise, Setting, Target};
+use crate::study::{Cell, Key, Measure, Promise, Setting, Summary, Target};
+
+/// The most measures and targets of all cells together, since each keeps its own tally.
+const MAX_PROBES: usize = 250_000;
 
 /// A measure that is wanted in one scenario.
 #[derive(Debug, Clone)]
@@ -127,6 +130,8 @@ struct Drafts {
     whole: Vec<Question>,
     /// Those of a target whose group `--cell` cuts short.
     cut: Vec<Question>,
+    /// How many cells the questions have, all told.
+    probes: usize,
     warnings: Vec<String>,
 }
 
@@ -169,6 +174,12 @@ impl Drafts {
         }
         let compares_only_cells = !request.across().is_empty() && of_cell.len() - of_each == request.across().len();
         groups.retain(|_, parts| !compares_only_cells || parts.len() > 1);
+        let cells = groups.values().flat_map(IndexMap::values).flat_map(|part| &part.cells);
+        self.probes += cells.filter(|cell| stage.arms[**cell].cell.chosen).count();
+        if self.probes > MAX_PROBES {
+            let cause = format!("there are too many cells times measures or targets: the limit is {MAX_PROBES}");
+            return Err(InputError::new(cause, "pick cells with `where` or --cell, or make the matrix smaller").into());
+        }
         if groups.is_empty() {
             return self.nothing_to_judge(session, stage, &request, compares_only_cells);
         }
@@ -244,6 +255,9 @@ impl Drafts {
                 entry.or_default().insert(question.query);
             }
         }
+        let splits = |query: &&Query| !query.keys.is_empty() || query.measure.summary == Summary::Shares;
+        let splitting = wanted.values().flatten().map(|at| &self.queries[*at]).filter(splits).count();
+        let most_distinct = super::tally::most_distinct(splitting);
         let observer = |((scenario, cell), queries): ((usize, usize), IndexSet<usize>)| -> Result<_> {
             let (arm, survey) = (stages[&scenario].arms[cell].clone(), &*stages[&scenario].survey);
             let mut layout = Layout::default();
@@ -253,7 +267,7 @@ impl Drafts {
                     Compiler { cell: &arm.cell, survey, layout: &mut layout, uses: Vec::new(), lenient: false };
                 probes.push(Probe::compile(at, &self.queries[at], compiler, session.engine()?.backend())?);
             }
-            Ok(Arc::new(Observer { arm, probes, layout, keeps_results }))
+            Ok(Arc::new(Observer { arm, probes, layout, keeps_results, most_distinct }))
         };
         Ok(Plan {
             observers: wanted.into_iter().map(observer).collect::<Result<_>>()?,

@@ -13,7 +13,14 @@ use crate::stats::{BlockSums, Histogram, Moments};
 use crate::study::Summary;
 
 /// The most groups that a result's fields may split one cell into, and the most values in `shares`.
-pub const MAX_DISTINCT: usize = 10_000;
+const MAX_DISTINCT: usize = 10_000;
+/// And the most in all cells together.
+const MAX_DISTINCT_IN_ALL: usize = 500_000;
+
+/// What each of so many probes may meet. Equal shares keep a refusal from hanging on which cell is played first.
+pub(super) fn most_distinct(probes: usize) -> usize {
+    MAX_DISTINCT.min(MAX_DISTINCT_IN_ALL / probes.max(1))
+}
 
 /// One game, to replay.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -60,7 +67,7 @@ pub(super) struct Sums {
 }
 
 impl Tally {
-    pub(super) fn absorb(&mut self, probes: &[Probe], mut batch: Batch) -> Result<(), InputError> {
+    pub(super) fn absorb(&mut self, probes: &[Probe], mut batch: Batch, most: usize) -> Result<(), InputError> {
         if self.trials == 0 {
             self.probes = vec![ProbeTally::default(); probes.len()];
             (self.unseen, self.only_result) = (batch.unseen.clone(), batch.only_result.clone());
@@ -73,9 +80,11 @@ impl Tally {
         self.results.append(&mut batch.results);
         for ((probe, tally), seen) in probes.iter().zip(&mut self.probes).zip(&batch.observations) {
             tally.absorb(probe, seen, &batch, self.for_pairing);
-            if tally.groups.len() > MAX_DISTINCT || tally.groups.values().any(|group| group.shares.len() > MAX_DISTINCT)
-            {
-                let cause = format!("this meets too many different values: the limit is {MAX_DISTINCT}");
+            if tally.groups.values().map(|group| group.shares.len().max(1)).sum::<usize>() > most {
+                let cause = format!(
+                    "this meets too many different values: the limit is {MAX_DISTINCT} in one cell, and \
+                     {MAX_DISTINCT_IN_ALL} shared equally among all cells"
+                );
                 let mend = "group them first, as in shares(floor(gold / 100)), or use a mean or a median";
                 return Err(InputError::new(cause, mend).at(&probe.measure.formula.place));
             }

@@ -9,6 +9,7 @@ use fairweight_core::value::{self, Map, Value, same_name};
 use super::document::Checked;
 use super::overrides::Override;
 use super::scenario::{Axis, Scenario};
+use super::workings::Workings;
 use super::{Study, paths};
 use crate::error::{InputError, Place, Replay};
 
@@ -82,17 +83,14 @@ impl Study {
         for change in self.variant(choice)?.iter().cloned().chain(late.extract_if(.., |change| !under_axis(change))) {
             self.change(&change, &mut shared)?;
         }
-        let tables_vary = axes.iter().any(|axis| {
-            self.tables.depend_on(paths::root(&axis.name)) || self.tables.get(paths::root(&axis.name)).is_some()
-        });
-        let shared_lists = if tables_vary { None } else { Some(self.finish(&mut shared)?) };
+        let mut workings = Workings::new(&self.tables, &axes, &shared, scenario.orders.len())?;
         let cell = |values: Map| {
             let mut params = shared.clone();
             for (axis, value) in axes.iter().zip(values.values()) {
                 Override::new(&axis.name, value.clone(), axis.place.clone()).declare(&mut params, &self.tables)?;
             }
             late.iter().try_for_each(|change| self.change(change, &mut params))?;
-            let lists = shared_lists.clone().map_or_else(|| self.finish(&mut params), Ok)?;
+            let lists = workings.finish(&values, &mut params)?;
             let row = |axis: &Axis| params.child(axis.table.as_ref()?)?.child(&values[&axis.name].to_string()).cloned();
             let (rows, orders) = (axes.iter().filter_map(row).collect(), scenario.orders.clone());
             let mut cell = Cell {
@@ -166,11 +164,6 @@ impl Study {
             return Err(InputError::new(format!("the table `{table}` has no row `{text}`"), mend).at(&pin.place));
         }
         Ok(Axis { values: vec![known.unwrap_or(&pin.value).clone()], ..axis.clone() })
-    }
-
-    fn finish(&self, params: &mut Value) -> Checked<Arc<Map>> {
-        self.tables.compute(params)?;
-        Ok(Arc::new(self.tables.lists(params)))
     }
 }
 

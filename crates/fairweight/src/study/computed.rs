@@ -5,6 +5,7 @@ use fairweight_core::value::{Map, Value, same_name};
 
 use super::document::Checked;
 use super::paths::{self, Steps};
+use super::size::Effort;
 use super::tables::{Table, Tables};
 use crate::error::InputError;
 
@@ -86,20 +87,28 @@ impl Tables {
     /// Whether a change to this top-level parameter can change a computed cell.
     pub fn depend_on(&self, name: &str) -> bool {
         self.iter().any(|table| {
+            let is_hidden = table.columns.iter().any(|column| same_name(column, name));
             table.computed.iter().any(|(_, formula)| {
-                same_name(&table.name, name) || formula.expr.names().iter().any(|read| same_name(read, name))
+                same_name(&table.name, name)
+                    || !is_hidden && formula.expr.names().iter().any(|read| same_name(read, name))
             })
         })
     }
 
+    /// What [`compute`](Self::compute) needs, if it is to be called so many times.
+    pub(super) fn efforts(&self, times: usize) -> Vec<Effort> {
+        self.order.iter().map(|step| Effort::new(times * self.tables[step.table].row_count)).collect()
+    }
+
     /// Fills in every computed cell that no override has set.
-    pub(super) fn compute(&self, params: &mut Value) -> Checked<()> {
-        for step in &self.order {
+    pub(super) fn compute(&self, params: &mut Value, efforts: &mut [Effort]) -> Checked<()> {
+        for (step, effort) in self.order.iter().zip(efforts) {
             let table = &self.tables[step.table];
             let rows: Vec<Steps> = table.rows_in(params).into_iter().map(|(steps, _)| steps).collect();
             for mut steps in rows {
-                if let Some(value) = cell(table, step.column, &steps, params)? {
-                    steps.push(table.computed[step.column].0.clone());
+                let (name, formula) = &table.computed[step.column];
+                if let Some(value) = effort.row(formula, || cell(table, step.column, &steps, params))? {
+                    steps.push(name.clone());
                     *paths::entry(params, &steps) = value;
                 }
             }

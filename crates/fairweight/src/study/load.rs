@@ -34,6 +34,7 @@ impl Study {
         for node in top.entries("scenarios")? {
             scenarios.push(Scenario::read(node, &tables)?);
         }
+        super::size::check_scenarios(&scenarios)?;
         let variant = |node: &Node| Ok((node.key.clone(), Override::read_all(node.entries()?)));
         let measure = |node| Measure::read(node, &scenarios).map(Arc::new);
         let mut study = Self {
@@ -158,8 +159,9 @@ impl Study {
 
 /// The tables, and all that lies under `[params]`: a builtin game's defaults, the `params_file`, and the tables' rows.
 fn read_defaults(top: &Section<'_>, game: &GameSpec, origin: &Origin) -> Checked<(Tables, Value)> {
+    let mut sizes = super::size::TableSizes::default();
     let mut tables =
-        top.entries("tables")?.iter().map(|node| Table::read(node, origin)).collect::<Checked<Vec<_>>>()?;
+        top.entries("tables")?.iter().map(|node| Table::read(node, origin, &mut sizes)).collect::<Checked<Vec<_>>>()?;
     let mut params = Value::from(Map::new());
     if let (Some((Route::Builtin(builtin), _)), Origin::File(_)) = (&game.route, origin) {
         let bundled = Study::load(Origin::Bundled(builtin.study))?;

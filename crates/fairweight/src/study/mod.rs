@@ -15,9 +15,11 @@ mod overrides;
 pub mod paths;
 mod scenario;
 pub mod sheet;
+mod size;
 mod tables;
 mod targets;
 pub mod text;
+mod workings;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -32,6 +34,7 @@ pub use measures::{Key, Measure, Summary};
 pub use origin::{Origin, STUDY_FILE};
 pub use overrides::{Override, parse_value, type_value};
 pub use scenario::Scenario;
+pub use size::Effort;
 pub use tables::{Table, Tables};
 pub use targets::{BandSpec, ExactTarget, Promise, Target};
 

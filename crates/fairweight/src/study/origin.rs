@@ -14,11 +14,11 @@ use crate::bundled;
 use crate::error::{InputError, Source};
 
 pub const STUDY_FILE: &str = "balance.toml";
-const MEGABYTE: u64 = 1 << 20;
+const MEGABYTE: u64 = 1_000_000;
 /// The limit for a study or a `params_file`.
 const MAX_TEXT_BYTES: u64 = 16 * MEGABYTE;
-/// Past this, a table is not even read; the reader of each format may have a lower limit.
-const MAX_TABLE_BYTES: u64 = 256 * MEGABYTE;
+/// Past this, a table is not even read.
+const MAX_TABLE_BYTES: u64 = super::sheet::MAX_FILE_BYTES as u64;
 
 #[derive(Debug, Clone)]
 pub enum Origin {

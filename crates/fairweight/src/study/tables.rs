@@ -10,6 +10,7 @@ use super::document::{Checked, Node, Section};
 use super::formula::Formula;
 use super::origin::Origin;
 use super::paths::{self, Steps};
+use super::size::TableSizes;
 use super::{keys, sheet};
 use crate::error::InputError;
 
@@ -30,6 +31,7 @@ pub struct Table {
     pub computed: Vec<(Arc<str>, Formula)>,
     /// A range with no `key`: formulas look its rows up by the range, and the game gets a list.
     pub(super) listed: bool,
+    pub(super) row_count: usize,
     /// The rows before any override, with computed cells still empty.
     pub(super) rows: Value,
 }
@@ -73,15 +75,21 @@ impl Tables {
 }
 
 impl Table {
-    pub(super) fn read(node: &Node, origin: &Origin) -> Checked<Self> {
+    pub(super) fn read(node: &Node, origin: &Origin, sizes: &mut TableSizes) -> Checked<Self> {
         let section = node.section(keys::TABLE)?;
         let mut key = section.read("key", Node::texts)?.unwrap_or_default();
         let listed = key.is_empty() && section.get("range").is_some();
+        let formulas = section.entries("columns")?;
+        let mut reserve = |rows, columns: usize| sizes.add(node, rows, columns + formulas.len());
         let (mut columns, rows, file) = match (section.get("file"), section.get("range")) {
-            (Some(file), None) => read_file(file, &section, &key, origin)?,
+            (Some(file), None) => {
+                let (columns, rows, file) = read_file(file, &section, &key, origin)?;
+                reserve(rows.len(), columns.len())?;
+                (columns, rows, file)
+            }
             (None, Some(range)) => {
                 section.forbid(&["sheet", "decimal", "separator", "header_row", "text"], "without a `file`")?;
-                let (columns, rows) = read_range(range)?;
+                let (columns, rows) = read_range(range, reserve)?;
                 key = check_range_key(&section, key, &columns)?;
                 (columns, rows, None)
             }
@@ -93,7 +101,7 @@ impl Table {
         let key = key.iter().filter_map(|name| columns.iter().find(|column| same_name(column, name.trim()))).cloned();
         let key: Vec<_> = key.collect();
         let mut computed = Vec::new();
-        for column in section.entries("columns")? {
+        for column in formulas {
             if columns.iter().any(|name| same_name(name, &column.key)) {
                 let cause = format!("the table already has a column `{}`", column.key);
                 return Err(column.key_error(cause, "give the computed column another name"));
@@ -102,7 +110,7 @@ impl Table {
             computed.push((column.key.as_str().into(), Formula::read(column)?));
         }
         let locked = section.read("locked", Node::switch)?.unwrap_or(false);
-        let rows = nest(&columns, &key, rows);
+        let (row_count, rows) = (rows.len(), nest(&columns, &key, rows));
         Ok(Self {
             name: node.key.as_str().into(),
             columns,
@@ -112,6 +120,7 @@ impl Table {
             inherited: false,
             computed,
             listed,
+            row_count,
             rows,
         })
     }
@@ -206,7 +215,7 @@ fn check_range_key(section: &Section<'_>, key: Vec<String>, columns: &[Arc<str>]
     }
 }
 
-fn read_range(node: &Node) -> Checked<(Vec<Arc<str>>, Grid)> {
+fn read_range(node: &Node, reserve: impl FnOnce(usize, usize) -> Checked<()>) -> Checked<(Vec<Arc<str>>, Grid)> {
     let axes = node.entries().ok().filter(|axes| !axes.is_empty());
     let axes = axes.ok_or_else(|| node.misfit("a column with its two ends", "range = { depth = [1, 26] }"))?;
     let ranges = axes.iter().map(whole_range).collect::<Checked<Vec<_>>>()?;
@@ -214,6 +223,7 @@ fn read_range(node: &Node) -> Checked<(Vec<Arc<str>>, Grid)> {
     if size > MAX_RANGE_ROWS {
         return Err(too_long(node));
     }
+    reserve(size as usize, axes.len())?;
     let rows = ranges.into_iter().fold(vec![Vec::new()], |rows: Grid, range| {
         rows.iter().flat_map(|row| range.clone().map(|value| [row.as_slice(), &[value.into()]].concat())).collect()
     });

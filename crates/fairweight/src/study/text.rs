@@ -47,14 +47,15 @@ impl Encoding {
             Charset::Windows1252 => WINDOWS_1252,
         };
         let (text, damaged) = decoder.decode_without_bom_handling(body);
-        if let Some((at, code)) = text.char_indices().find(|(_, letter)| is_binary(*letter)) {
+        if let Some((at, code)) = text.bytes().enumerate().find(|(_, byte)| is_binary(char::from(*byte))) {
             let (line, code) = (line_at(&text.as_bytes()[..at]), u32::from(code));
             let cause = format!("{name} is not plain text: line {line} holds the control character U+{code:04X}");
             return Err(InputError::new(cause, format!("delete that character, or {SAVE_AS_UTF8}")));
         }
         let unreadable = match self.charset {
             Charset::Windows1252 => first_not_western(body).map(|at| line_at(&body[..at])),
-            _ => text.find(char::REPLACEMENT_CHARACTER).filter(|_| damaged).map(|at| line_at(&text.as_bytes()[..at])),
+            _ if damaged => text.find(char::REPLACEMENT_CHARACTER).map(|at| line_at(&text.as_bytes()[..at])),
+            _ => None,
         };
         match unreadable {
             Some(line) => Err(InputError::new(

@@ -9,6 +9,7 @@ mod limits;
 mod log;
 mod natives;
 mod rng;
+mod snapshots;
 mod sources;
 mod stack;
 #[cfg(test)]

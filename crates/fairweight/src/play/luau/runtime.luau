@@ -234,6 +234,16 @@ function runtime.adopt(params)
 	return snapshot
 end
 
+-- Gives some keys of a snapshot's parameters new values. Neither the old nor the new are tables.
+function runtime.amend(snapshot, values)
+	local params = snapshot.root
+	setfrozen(params, false)
+	for key, value in next, values do
+		rawset(params, key, value)
+	end
+	setfrozen(params, true)
+end
+
 local function setGlobals(values)
 	table.clear(globals)
 	for key, value in next, values do

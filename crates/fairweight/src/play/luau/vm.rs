@@ -58,6 +58,7 @@ impl Host {
 pub struct Runtime {
     pub load: Pinned,
     pub adopt: Pinned,
+    pub amend: Pinned,
     pub begin: Pinned,
     pub learn: Pinned,
     pub look_ahead: Pinned,
@@ -193,6 +194,7 @@ impl Runtime {
         Self {
             load: part(c"load"),
             adopt: part(c"adopt"),
+            amend: part(c"amend"),
             begin: part(c"begin"),
             learn: part(c"learn"),
             look_ahead: part(c"lookAhead"),

@@ -1,6 +1,5 @@
 //! Plays trials in one VM.
 
-use std::collections::HashMap;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 use std::time::Duration;
@@ -11,6 +10,7 @@ use fairweight_core::{Rng, Trace};
 use super::contract::Contract;
 use super::limits::Halt;
 use super::log::Log;
+use super::snapshots::Snapshots;
 use super::stack::Pinned;
 use super::turn_rules::{Action, ScriptRules};
 use super::vm::{RESULT, Vm};
@@ -19,20 +19,15 @@ use crate::error::{Fault, InputError};
 use crate::play::turns::{Referee, Ruled, Seating, broken};
 use crate::play::{PlayError, Record, Setup, Worker};
 
-/// How many values of parameters a VM keeps for setups that it may meet again.
-const MOST_VALUES_KEPT: usize = 200_000;
-/// What a setup counts as, however few values it has.
-const VALUES_PER_SETUP: usize = 50;
 /// How long a trial that ran out of time is played again, to see what it prints.
 const GLIMPSE: Duration = Duration::from_millis(200);
 
 /// What a VM has made of a [`Setup`].
-#[derive(Clone)]
 struct Prepared {
     /// A snapshot of the parameters.
     params: Pinned,
     /// For a turn-based game.
-    seating: Option<Arc<Seating>>,
+    seating: Option<Seating>,
 }
 
 pub struct LuauWorker {
@@ -42,8 +37,7 @@ pub struct LuauWorker {
     /// What the script printed while it loaded.
     preamble: Vec<String>,
     referee: Referee<Action>,
-    prepared: HashMap<u64, Prepared>,
-    values_kept: usize,
+    snapshots: Snapshots,
 }
 
 impl LuauWorker {
@@ -60,7 +54,7 @@ impl LuauWorker {
         let preamble = vm.host.log.replace(Log::new(false)).trace.into_lines();
         vm.host.limits.collect(vm.stack());
         let referee = Referee::new(backend.peeking.clone());
-        Ok(Self { vm, contract, timeout: backend.timeout, preamble, referee, prepared: HashMap::new(), values_kept: 0 })
+        Ok(Self { vm, contract, timeout: backend.timeout, preamble, referee, snapshots: Snapshots::default() })
     }
 
     pub fn is_turn_based(&self) -> bool {
@@ -68,26 +62,12 @@ impl LuauWorker {
     }
 
     fn prepare(&mut self, setup: &Setup) -> Result<Prepared, PlayError> {
-        if let Some(prepared) = self.prepared.get(&setup.id) {
-            return Ok(prepared.clone());
-        }
         let seating = match &self.contract {
             Contract::Play(_) => None,
-            Contract::Turns(rules) => Some(setup.prepared(|params| Seating::read(params, &rules.player_names))?),
+            Contract::Turns(rules) => Some(Seating::read(&setup.params, &rules.player_names)?),
         };
-        let vm = &self.vm;
-        if self.values_kept > MOST_VALUES_KEPT {
-            self.prepared.drain().for_each(|(_, prepared)| vm.stack().release(prepared.params));
-            self.values_kept = 0;
-        }
-        vm.restart(Duration::MAX);
-        vm.call(vm.runtime.adopt, |stack| {
-            self.values_kept += VALUES_PER_SETUP + data::push_value(stack, &setup.params, vm.runtime.numbered);
-        })
-        .map_err(|fault| PlayError::Fault(*fault))?;
-        let prepared = Prepared { params: vm.stack().pin(), seating };
-        self.prepared.insert(setup.id, prepared.clone());
-        Ok(prepared)
+        let params = self.snapshots.of(&self.vm, setup).map_err(|fault| PlayError::Fault(*fault))?;
+        Ok(Prepared { params, seating })
     }
 
     /// Plays a trial, and leaves what it printed in the host's log if `traced`.

@@ -3,7 +3,7 @@
 use super::verdicts;
 use crate::judge::Checked;
 use crate::report::page::{Command, Page};
-use crate::report::rows::{envelope, put, put_some, rows_data};
+use crate::report::rows::{envelope, put_some, rows_data};
 use crate::report::{Report, commands};
 use crate::session::Session;
 use crate::verdict::Verdict;
@@ -20,7 +20,7 @@ impl Report for CheckReport<'_> {
         let Checked { verdict, rows, games, warnings } = self.checked;
         let mut data = envelope("check", Some(*verdict), *games, warnings);
         put_some(&mut data, "undecided", self.undecided);
-        put(&mut data, "results", rows_data(rows));
+        data.insert("results".to_owned(), rows_data(rows).into());
         data.into()
     }
 

@@ -21,6 +21,7 @@ pub fn read<'a>(name: &str, text: &'a str, options: &SheetOptions) -> Result<Gri
         Some(separator) => separator,
         None => likeliest_separator(text, options),
     };
+    check_rough_size(name, text, separator)?;
     let mut scanner = Scanner::new(name, text, separator);
     let (mut rows, mut cells) = (Vec::new(), 0);
     while let Some(row) = scanner.next_row()? {
@@ -29,6 +30,26 @@ pub fn read<'a>(name: &str, text: &'a str, options: &SheetOptions) -> Result<Gri
         grid::check_size(name, rows.len(), 0, cells)?;
     }
     Ok(Grid { name: name.to_owned(), delimited: Some(Delimited { text, separator }), rows })
+}
+
+/// Refuses a file that is too large before any of its cells is stored. Padding is not counted.
+fn check_rough_size(name: &str, text: &str, separator: char) -> Result<(), InputError> {
+    let (mut rows, mut cells, mut column, mut width, mut quoted) = (0, 0, 1, 0, false);
+    for byte in text.bytes() {
+        match byte {
+            b'"' => quoted = !quoted,
+            _ if quoted => {}
+            b'\r' | b'\n' => {
+                (rows, cells) = (rows + usize::from(width > 0), cells + width);
+                (column, width) = (1, 0);
+                grid::check_size(name, rows, 0, cells)?;
+            }
+            _ if byte.is_ascii() && char::from(byte) == separator => column += 1,
+            _ if byte.is_ascii_graphic() => width = column,
+            _ => {}
+        }
+    }
+    Ok(())
 }
 
 /// Excel's first line, `sep=;`.

@@ -10,7 +10,7 @@ use crate::error::{InputError, Place, Source};
 
 pub const MAX_ROWS: usize = 1_000_000;
 pub const MAX_COLUMNS: usize = 2_000;
-pub const MAX_CELLS: usize = 20_000_000;
+pub const MAX_CELLS: usize = 10_000_000;
 
 /// How far down a file the header is looked for.
 pub const HEADER_SEARCH_ROWS: usize = 50;

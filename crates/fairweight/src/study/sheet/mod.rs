@@ -21,6 +21,7 @@ use std::sync::Arc;
 use fairweight_core::value::Value;
 
 use self::grid::Grid;
+pub use self::grid::{MAX_CELLS, MAX_ROWS};
 use self::layout::Layout;
 pub use self::rewrite::{CellChange, rewrite};
 use super::text;
