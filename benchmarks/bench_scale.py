@@ -4,10 +4,13 @@ from __future__ import annotations
 
 import json
 import os
+import shutil
+import sqlite3
 import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -108,14 +111,14 @@ def cells(folder: Path, game: str, command: str) -> Row:
     return tenfold(f"cells of a {game}: `{command}`", 1_000, measure)
 
 
-def cells_from_rows(folder: Path, game: str) -> Row:
+def cells_from_rows(folder: Path, game: str, fewest: int) -> Row:
     def measure(count: int) -> Cost:
         write_foes(folder, count)
         table = '[tables.foes]\nfile = "foes.csv"\nkey = "name"\n[matrix]\nfoe = { table = "foes" }\n'
         write_study(folder, game, table + TARGET)
         return cost(folder, "check --no-record")
 
-    return tenfold(f"cells that are a table's rows, of a {game}: `check`", 1_000, measure)
+    return tenfold(f"cells that are a table's rows, of a {game}: `check`", fewest, measure)
 
 
 def table_rows(folder: Path, command: str) -> Row:
@@ -125,6 +128,26 @@ def table_rows(folder: Path, command: str) -> Row:
         return cost(folder, command)
 
     return tenfold(f"rows with three computed columns: `{command.removesuffix(' --no-record')}`", 10_000, measure)
+
+
+def repeat_first_run(history: Path, runs: int) -> None:
+    """Copies a recorded run, since recording ten thousand would take minutes."""
+    with closing(sqlite3.connect(history)) as database, database:
+        for table in ("runs", "results"):
+            for _, *rest in database.execute(f"SELECT * FROM {table}").fetchall():
+                insert = f"INSERT INTO {table} VALUES (?{', ?' * len(rest)})"
+                database.executemany(insert, ((run, *rest) for run in range(2, runs + 1)))
+
+
+def recorded_runs(folder: Path, command: str) -> Row:
+    def measure(count: int) -> Cost:
+        shutil.rmtree(folder / ".fairweight", ignore_errors=True)
+        write_study(folder, "script", "[matrix]\nlevel = { range = [1, 10] }\n" + TARGET)
+        cost(folder, "check")
+        repeat_first_run(folder / ".fairweight" / "balance.toml.sqlite", count)
+        return cost(folder, command)
+
+    return tenfold(f"recorded runs of ten verdicts: `{command}`", 1_000, measure)
 
 
 def slow_game(folder: Path) -> Iterator[Row]:
@@ -150,10 +173,13 @@ def rows(folder: Path) -> Iterator[Row]:
         for output in ("", " --format json", " --html report.html"):
             yield cells(folder, "script", command + output)
     yield cells(folder, "child", "run --trials 20")
-    for game in GAMES:
-        yield cells_from_rows(folder, game)
+    yield cells_from_rows(folder, "script", 1_000)
+    # Every request carries the whole table, so this one grows as the square, and ten thousand would take many minutes.
+    yield cells_from_rows(folder, "child", 100)
     for command in ("table --format csv", "check --no-record"):
         yield table_rows(folder, command)
+    for command in ("check", "history", "history --all", "history --format json"):
+        yield recorded_runs(folder, command)
     yield from slow_game(folder)
 
 
