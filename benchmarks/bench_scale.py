@@ -19,6 +19,12 @@ from common import Row, fairweight, show
 # Ten times the work may take this many times as long, since more data fits the caches worse.
 LINEAR = 15
 MOST_MEGABYTES = 50
+# `--trials` sets every scenario's, so deepfall leaves out its far slower search.
+USUAL_TRIALS = {
+    "expedition": 2_000,
+    "healing": 4_000,
+    "deepfall --scenario strategy": 2_000,
+}
 
 # A process inherits its parent's peak memory, so the parent is the smallest Python that we can start.
 METER = """
@@ -95,11 +101,11 @@ def write_foes(folder: Path, rows: int) -> None:
     (folder / "foes.csv").write_text("name,level,hp,attack\n" + "".join(foes))
 
 
-def trials(folder: Path, study: str) -> Row:
+def trials(folder: Path, study: str, usual: int) -> Row:
     def measure(count: int) -> Cost:
         return cost(folder, f"run {study} --trials {count}")
 
-    return tenfold(f"trials a cell: `run {study}`", 2_000, measure, flat=True)
+    return tenfold(f"trials a cell: `run {study}`", usual, measure, flat=True)
 
 
 def cells(folder: Path, game: str, command: str) -> Row:
@@ -167,8 +173,8 @@ def slow_game(folder: Path) -> Iterator[Row]:
 
 
 def rows(folder: Path) -> Iterator[Row]:
-    for study in ("expedition", "healing", "deepfall"):
-        yield trials(folder, study)
+    for study, usual in USUAL_TRIALS.items():
+        yield trials(folder, study, usual)
     for command in ("run --trials 20", "check"):
         for output in ("", " --format json", " --html report.html"):
             yield cells(folder, "script", command + output)

@@ -12,6 +12,7 @@ use super::measures::Measure;
 use super::origin::Origin;
 use super::overrides::Override;
 use super::scenario::Scenario;
+use super::size::{MatrixSizes, TableSizes};
 use super::tables::{Table, Tables};
 use super::{MAX_TRIALS, Study, keys, paths};
 use crate::error::{InputError, Source};
@@ -30,11 +31,11 @@ impl Study {
         let top = document.section(keys::STUDY)?;
         let game = GameSpec::read(top.get("game"), &origin)?;
         let (tables, defaults) = read_defaults(&top, &game, &origin)?;
-        let mut scenarios = vec![Scenario::top_level(&top, &tables)?];
+        let mut sizes = MatrixSizes::default();
+        let mut scenarios = vec![sizes.admit(Scenario::top_level(&top, &tables)?)?];
         for node in top.entries("scenarios")? {
-            scenarios.push(Scenario::read(node, &tables)?);
+            scenarios.push(sizes.admit(Scenario::read(node, &tables)?)?);
         }
-        super::size::check_scenarios(&scenarios)?;
         let variant = |node: &Node| Ok((node.key.clone(), Override::read_all(node.entries()?)));
         let measure = |node| Measure::read(node, &scenarios).map(Arc::new);
         let mut study = Self {
@@ -159,7 +160,7 @@ impl Study {
 
 /// The tables, and all that lies under `[params]`: a builtin game's defaults, the `params_file`, and the tables' rows.
 fn read_defaults(top: &Section<'_>, game: &GameSpec, origin: &Origin) -> Checked<(Tables, Value)> {
-    let mut sizes = super::size::TableSizes::default();
+    let mut sizes = TableSizes::default();
     let mut tables =
         top.entries("tables")?.iter().map(|node| Table::read(node, origin, &mut sizes)).collect::<Checked<Vec<_>>>()?;
     let mut params = Value::from(Map::new());

@@ -81,7 +81,7 @@ fn read_matrix(section: &Section<'_>, tables: &Tables) -> Checked<Vec<Axis>> {
         cells *= axis.values.len();
         if cells > MAX_CELLS {
             let cause = format!("the matrix has too many cells: the limit is {MAX_CELLS}");
-            return Err(node.key_error(cause, "drop an axis or some values, or split it into scenarios"));
+            return Err(node.key_error(cause, "drop an axis or some values, or split the study in two"));
         }
         axes.push(axis);
     }

@@ -40,18 +40,29 @@ impl TableSizes {
     }
 }
 
-pub(super) fn check_scenarios(scenarios: &[Scenario]) -> Checked<()> {
-    let cells = |scenario: &Scenario| scenario.axes.iter().map(|axis| axis.values.len()).product::<usize>();
-    // A top level with no matrix is not counted against the scenarios.
-    if scenarios.iter().filter(|scenario| !scenario.axes.is_empty()).map(cells).sum::<usize>() > MAX_CELLS {
-        let cause = format!("the scenarios have too many cells: the limit is {MAX_CELLS} in all");
-        return Err(InputError::new(cause, "drop an axis or some values, or split the study in two"));
+/// What the scenarios that have been read so far hold.
+#[derive(Default)]
+pub(super) struct MatrixSizes {
+    cells: usize,
+    seatings: usize,
+}
+
+impl MatrixSizes {
+    pub fn admit(&mut self, scenario: Scenario) -> Checked<Scenario> {
+        let cells: usize = scenario.axes.iter().map(|axis| axis.values.len()).product();
+        // A top level with no matrix is not counted against the scenarios.
+        self.cells += if scenario.name.is_none() && scenario.axes.is_empty() { 0 } else { cells };
+        self.seatings += cells * scenario.orders.len();
+        if self.cells > MAX_CELLS {
+            let cause = format!("the scenarios have too many cells: the limit is {MAX_CELLS} in all");
+            return Err(InputError::new(cause, "drop an axis or some values, or split the study in two"));
+        }
+        if self.seatings > MAX_SEATINGS {
+            let cause = format!("there are too many cells times seat orders: the limit is {MAX_SEATINGS}");
+            return Err(InputError::new(cause, "write order = \"rotate\" under [seats], or make the matrix smaller"));
+        }
+        Ok(scenario)
     }
-    if scenarios.iter().map(|scenario| cells(scenario) * scenario.orders.len()).sum::<usize>() > MAX_SEATINGS {
-        let cause = format!("there are too many cells times seat orders: the limit is {MAX_SEATINGS}");
-        return Err(InputError::new(cause, "write order = \"rotate\" under [seats], or make the matrix smaller"));
-    }
-    Ok(())
 }
 
 pub(super) fn check_copies(values: usize) -> Checked<()> {
