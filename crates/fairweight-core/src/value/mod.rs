@@ -76,6 +76,15 @@ impl Value {
         }
     }
 
+    /// How many values this is, with all that it holds.
+    pub fn size(&self) -> usize {
+        1 + match self {
+            Self::List(list) => list.iter().map(Self::size).sum(),
+            Self::Map(map) => map.values().map(Self::size).sum(),
+            _ => 0,
+        }
+    }
+
     /// What sort of thing this is, for a message.
     pub fn describe(&self) -> String {
         match self {

@@ -145,7 +145,7 @@ impl Setup {
     }
 
     fn reserve(&self) -> Option<usize> {
-        let values = count_values(&self.params);
+        let values = self.params.size();
         let with_these = |kept| (kept < MOST_VALUES_KEPT).then_some(kept + values);
         VALUES_KEPT.fetch_update(Ordering::Relaxed, Ordering::Relaxed, with_these).ok().map(|_| values)
     }
@@ -156,14 +156,6 @@ impl Drop for Setup {
         if let Some(Some((_, values))) = self.kept.get() {
             VALUES_KEPT.fetch_sub(*values, Ordering::Relaxed);
         }
-    }
-}
-
-fn count_values(value: &Value) -> usize {
-    1 + match value {
-        Value::List(list) => list.iter().map(count_values).sum(),
-        Value::Map(map) => map.values().map(count_values).sum(),
-        _ => 0,
     }
 }
 

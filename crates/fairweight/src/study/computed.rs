@@ -11,6 +11,8 @@ use crate::error::InputError;
 
 /// The most computed columns in a study. It bounds the depth of the search for their order.
 const MAX_COLUMNS: usize = 1_000;
+/// The most values in one computed cell. Lists of earlier cells could otherwise double with every row.
+const MAX_VALUES_IN_A_CELL: usize = 1_000;
 
 /// A computed column, by position.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -139,6 +141,10 @@ fn cell(table: &Table, column: usize, steps: &Steps, params: &Value) -> Checked<
     if value.is_null() && reads_column(&formula.expr, &table.name, name) {
         let cause = format!("`{name}` needs its own value, or a later row's: a cycle");
         return Err(in_row(InputError::new(cause, "a column may read only its earlier rows").at(&formula.place)));
+    }
+    if value.size() > MAX_VALUES_IN_A_CELL {
+        let cause = format!("`{name}` holds too much: the limit is {MAX_VALUES_IN_A_CELL} values in a cell");
+        return Err(in_row(InputError::new(cause, "pick one value out, as in table[key].column").at(&formula.place)));
     }
     Ok(Some(value))
 }

@@ -26,6 +26,20 @@ fn tables_have_a_limit_in_all() {
 }
 
 #[test]
+fn a_computed_cell_cannot_double_for_ever() {
+    let doubling = "[tables.t]\nrange.a = [1, 99]\ncolumns.b = 'if(a == 1, 0, [t[a - 1].b, t[a - 1].b])'";
+    assert_refused(doubling, "table", "the limit is 1000 values in a cell");
+}
+
+#[test]
+fn tables_too_large_for_a_script_are_not_blamed_on_it() {
+    let list = repeated(999, |_| "true,".to_owned());
+    let study = format!("[params]\nlist = [{list}]\n[tables.t]\nrange.a = [1, 17000]\ncolumns.b = 'list'");
+    let answer = Folder::luau("return { x = 1 }", "", &study).run("run --jobs 1");
+    answer.exits(4).says(&["tables are too large for a script: the limit is 256 MB"]);
+}
+
+#[test]
 fn a_table_file_is_refused_by_its_size_alone() {
     let folder = Folder::with(&[("balance.toml", "[tables.t]\nfile = 't.csv'")]);
     std::fs::File::create(folder.file("t.csv")).unwrap().set_len(200_000_001).unwrap();

@@ -6,10 +6,12 @@ use std::collections::HashMap;
 use fairweight_core::value::{Map, Value};
 
 use super::data;
+use super::limits::{Halt, MAX_MEGABYTES};
 use super::stack::Pinned;
 use super::vm::Vm;
+use crate::error::Fault;
 use crate::play::Setup;
-use crate::play::turns::Ruled;
+use crate::play::turns::{Ruled, broken};
 
 /// How many values of parameters a VM keeps for setups that it may meet again.
 const MOST_VALUES_KEPT: usize = 200_000;
@@ -62,11 +64,17 @@ impl Snapshots {
         vm.restart(std::time::Duration::MAX);
         vm.call(vm.runtime.adopt, |stack| {
             self.values_kept += VALUES_PER_SNAPSHOT + data::push_value(stack, params, vm.runtime.numbered);
-        })?;
+        })
+        .map_err(|fault| if vm.host.limits.halted() == Some(Halt::Memory) { too_large() } else { fault })?;
         let snapshot = vm.stack().pin();
         self.made.push((params.clone(), snapshot));
         Ok(snapshot)
     }
+}
+
+fn too_large() -> Box<Fault> {
+    let cause = format!("the parameters and tables are too large for a script: the limit is {MAX_MEGABYTES} MB");
+    broken(cause, "keep only the rows and columns that the game needs")
 }
 
 /// An empty value is not one: setting it would remove a key, and so could change the order of `pairs`.

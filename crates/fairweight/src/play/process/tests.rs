@@ -63,6 +63,14 @@ fn a_malformed_reply_says_what_is_wrong_with_it() {
 }
 
 #[test]
+fn a_long_trace_is_cut_with_a_note() {
+    let line = format!(r#"{{"seed": 7, "result": {{}}, "trace": [{}0]}}"#, "0,".repeat(100_001));
+    let trace = Reply::read(line.as_bytes()).unwrap().trace;
+    assert_eq!(trace.len(), 100_001);
+    assert!(trace[100_000].to_string().contains("the limit of a trace is 100000 lines"));
+}
+
+#[test]
 fn random_lines_never_panic_and_never_answer_a_seed_twice() {
     let pieces = [
         "{",
