@@ -25,5 +25,6 @@ mod starters;
 mod support;
 mod table;
 mod toy;
+mod tune;
 mod turn_toys;
 mod turns;

@@ -13,6 +13,8 @@ use super::wiring::Tie;
 /// The variance that a bend adds to a sighting: in proportion to the squared effect of the way there,
 /// and to the square of that.
 const BEND: [f64; 2] = [0.04, 0.02];
+/// Seen from a rate that is well off it, a floor may lie beyond a cliff. This variance is added to it.
+const CLIFF: f64 = 100.0;
 /// How many related slopes the usual size of a slope counts for.
 const HABIT: f64 = 0.3;
 /// A clean run of a `never` stands for a rate of this share of its tolerance.
@@ -31,6 +33,15 @@ impl Scale {
     /// From the fitted scale to the measure's own.
     pub fn natural(self, level: f64) -> f64 {
         if matches!(self, Self::Plain(_)) { level } else { 1.0 / (1.0 + exp(-level.clamp(-30.0, 30.0))) }
+    }
+
+    /// How fast the measure moves with the fitted scale, about this value.
+    pub fn stretch(self, value: f64) -> f64 {
+        match self {
+            Self::Plain(_) => 1.0,
+            Self::Rate => value * (1.0 - value),
+            Self::Breaches(_) => 0.0,
+        }
     }
 }
 
@@ -162,7 +173,11 @@ impl Gauge {
         }
     }
 
-    /// A rate seen at 0% or 100% is only known to lie beyond `level`, so a guess beyond it stands.
+    fn is_flat(&self, seen: Sighting) -> bool {
+ !matches!(self.scale, Scale::Plain(_)) && (seen.mean <= 0.0 || seen.mean >= 1.0)
+}
+
+/// A rate seen at 0% or 100% is only known to lie beyond `level`, so a guess beyond it stands.
     fn beyond(&self, seen: Sighting, level: f64, guess: f64) -> f64 {
         match self.scale {
             Scale::Plain(_) => level,
@@ -179,16 +194,21 @@ impl Gauge {
         let mut regression =
             Regression::new(&[(first, 1e4 * unit * unit)].into_iter().chain(slopes).collect::<Vec<_>>());
         let sizes: Vec<f64> = self.terms.iter().map(|term| term.prior.0 * term.prior.0 + term.prior.1).collect();
-        let mut offsets = vec![1.0; origin.len() + 1];
+        let bend = super::knob("BEND", 1.0);
+        let is_off_the_floor = self.scale == Scale::Rate && self.sighting(point).is_some_and(|seen| (0.1..=0.9).contains(&seen.mean));
+let mut offsets = vec![1.0; origin.len() + 1];
         for (inputs, seen) in self.sightings.values() {
             let mut effect = 0.0;
             for at in 0..origin.len() {
                 offsets[at + 1] = inputs[at] - origin[at];
                 effect += sizes[at] * offsets[at + 1] * offsets[at + 1];
             }
-            let (level, variance) = self.level(*seen);
+            let (level, mut variance) = self.level(*seen);
+            if is_off_the_floor && self.is_flat(*seen) {
+                variance += super::knob("FLOOR", CLIFF);
+            }
             let level = self.last.as_ref().map_or(level, |last| self.beyond(*seen, level, last.at(inputs)));
-            regression.add(&offsets, level, variance + (BEND[0] + BEND[1] * effect) * effect * unit * unit);
+            regression.add(&offsets, level, variance + bend * (BEND[0] + BEND[1] * effect) * effect * unit * unit);
         }
         let mut slopes = regression.solve();
         let (level, variance) = slopes.remove(0);
@@ -207,6 +227,8 @@ impl Gauge {
             (line.level, line.variance) = (level, 0.0);
         } else if (line.level - nearest).abs() > slack {
             (line.level, line.variance) = (line.level.clamp(nearest - slack / 2.0, nearest + slack / 2.0), variance);
+        } else {
+            line.variance = line.variance.max(variance / 3.0);
         }
     }
 }

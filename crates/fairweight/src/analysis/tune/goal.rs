@@ -6,8 +6,8 @@ use libm::{log, log1p, sqrt};
 use super::gauge::{CLEAN, logit};
 use crate::judge::{Band, Kind, Row};
 
-/// How far inside its band a setting must be to be worth a proof.
-pub const ROOM: f64 = 0.1;
+/// How far inside its band a setting must seem, for a tenth to be likely in truth.
+pub const ROOM: f64 = 0.15;
 /// How far inside the search heads, where the target has no aim.
 const COMFORT: f64 = 0.3;
 /// Within this of where it should be, the penalty is gentle.
@@ -131,7 +131,7 @@ impl Goal {
     fn shortfall(&self, value: f64) -> f64 {
         let depth = self.depth(value);
         match self.row.band.aim {
-            Some(aim) => ((value - aim).abs() / self.width / 2.0).min(1.0) + (1.5 * ROOM - depth).max(0.0),
+            Some(aim) => ((value - aim).abs() / self.width / 2.0).min(1.0) + (ROOM + 0.03 - depth).max(0.0),
             None => COMFORT - depth,
         }
     }

@@ -1,8 +1,9 @@
 //! The best setting that the fitted lines can see, within a region where they are trusted.
 
 use fairweight_core::Rng;
+use libm::{hypot, sqrt};
 
-use super::goal::{GoalId, Standing};
+use super::goal::{GoalId, Standing, penalty};
 use super::rig::{Outlook, Rig};
 use super::space::{Dial, Point};
 
@@ -19,7 +20,9 @@ pub struct Region {
     pub radius: f64,
     /// What a unit of change costs, against the penalties.
     pub thrift: f64,
-    pub is_free: Vec<bool>,
+    /// How much the chance that a slope is wrong counts against a move.
+pub caution: f64,
+pub is_free: Vec<bool>,
     /// A dial, and a value that it must stop short of.
     pub fences: Vec<(usize, f64)>,
 }
@@ -43,7 +46,9 @@ struct Reach {
     /// Gauges, each with the position of a term.
     terms: Vec<(usize, usize)>,
     goals: Vec<usize>,
-    is_exact: bool,
+is_exact: bool,
+/// How far its goals may be from where the lines say, in widths, after a move across its whole range.
+doubt: f64,
 }
 
 pub struct Model<'r, 'a> {
@@ -59,9 +64,14 @@ impl<'r, 'a> Model<'r, 'a> {
         let mut reaches = vec![Reach::default(); rig.space.dials.len()];
         for standing in &centre.standings {
             let GoalId::Sampled(goal) = standing.goal else { continue };
-            for gauge in rig.ledger.goals[goal].gauges() {
+            let of = &rig.ledger.goals[goal];
+            for gauge in of.gauges() {
+                let (scale, line) = (rig.ledger.gauges[gauge].scale, &centre.lines[gauge]);
+                let widths = scale.stretch(scale.natural(line.level)) / of.width / of.gauges().count() as f64;
                 for (at, term) in rig.ledger.gauges[gauge].terms.iter().enumerate() {
-                    let reach = &mut reaches[term.dial];
+                    let (reach, (slope, variance)) = (&mut reaches[term.dial], line.slopes[at]);
+                    let error = widths * sqrt((variance + 0.02 * slope * slope) * of.pools.len() as f64);
+                    reach.doubt = hypot(reach.doubt, error);
                     reach.terms.push((gauge, at));
                     reach.goals.extend((reach.goals.last() != Some(&goal)).then_some(goal));
                 }
@@ -92,7 +102,7 @@ impl<'r, 'a> Model<'r, 'a> {
         let values: Vec<f64> = natural.collect();
         let penalties = self.rig.ledger.goals.values().map(|goal| goal.judge(&values).2).collect();
         let mut state = State { point: self.centre.point.clone(), levels, values, penalties, exact: 0.0, merit: 0.0 };
-        point.iter().enumerate().for_each(|(dial, value)| self.shift(&mut state, dial, *value, 0.0));
+        point.iter().enumerate().for_each(|(dial, value)| self.shift(&mut state, dial, *value, None));
         State { exact: self.exact_penalty(point), merit: 0.0, ..state }
     }
 
@@ -105,8 +115,8 @@ impl<'r, 'a> Model<'r, 'a> {
     }
 
     /// Sets one dial, and brings all but the exact promises up to date.
-    fn shift(&self, state: &mut State, at: usize, value: f64, thrift: f64) {
-        let (dial, old, ledger) = (&self.rig.space.dials[at], state.point[at], &self.rig.ledger);
+    fn shift(&self, state: &mut State, at: usize, value: f64, region: Option<&Region>) {
+        let (old, ledger) = (state.point[at], &self.rig.ledger);
         if old == value {
             return;
         }
@@ -119,18 +129,20 @@ impl<'r, 'a> Model<'r, 'a> {
             let penalty = ledger.goals[goal].judge(&state.values).2;
             state.merit += penalty - std::mem::replace(&mut state.penalties[goal], penalty);
         }
-        let centre = self.centre.point[at];
-        let cost = |value: f64| {
-            thrift * dial.cost(value)
-                + if value == centre { 0.0 } else { FRICTION * (1.0 + dial.distance(centre, value)) }
-        };
-        state.merit += cost(value) - cost(old);
+        state.merit += region.map_or(0.0, |region| self.cost(at, value, region) - self.cost(at, old, region));
         state.point[at] = value;
+    }
+
+    fn cost(&self, at: usize, value: f64, region: &Region) -> f64 {
+        let dial = &self.rig.space.dials[at];
+        let distance = dial.distance(self.centre.point[at], value);
+        let friction = if distance > 0.0 { FRICTION * (1.0 + distance) } else { 0.0 };
+        region.thrift * dial.cost(value) + friction + region.caution * penalty(distance * self.reaches[at].doubt)
     }
 
     /// Sets one dial, and gives the merit. Exact promises are slow, so they are skipped if it cannot beat `bar`.
     fn try_value(&self, state: &mut State, at: usize, value: f64, region: &Region, bar: f64) -> f64 {
-        self.shift(state, at, value, region.thrift);
+        self.shift(state, at, value, Some(region));
         if !self.reaches[at].is_exact {
             return state.merit;
         }
@@ -178,7 +190,7 @@ impl<'r, 'a> Model<'r, 'a> {
                 best = (value, tried);
             }
         }
-        self.shift(state, at, from, region.thrift);
+        self.shift(state, at, from, Some(region));
         (state.merit, state.exact) = (merit, exact);
         (best.0 != from).then_some((best.0, merit - best.1))
     }

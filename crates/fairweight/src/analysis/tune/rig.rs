@@ -256,14 +256,14 @@ impl<'a> Rig<'a> {
         let mut wanted = vec![GLANCE; self.orders.len()];
         for standing in &outlook.standings {
             let Some(goal) = self.goal(standing.goal) else { continue };
-            let error = goal.width * (standing.depth.abs() / 4.0).max(0.2);
+            let error = goal.width * (standing.depth.abs() / 4.0).max(super::knob("ERR", 0.2));
             for (pool, at) in goal.pools.values().flat_map(|pool| pool.gauges.iter().map(move |at| (pool, *at))) {
                 let gauge = &self.ledger.gauges[at];
                 let seen = gauge.sighting(&outlook.point).unwrap_or_default();
                 let seeds = match gauge.scale {
                     Scale::Breaches(_) if seen.mean > 0.0 => 4.0 / seen.mean,
                     Scale::Breaches(tolerance) => 0.1 / tolerance,
-                    _ => seen.variance * goal.pools.len().min(4) as f64 / (error * error * pool.gauges.len() as f64),
+                    _ => seen.variance * goal.pools.len().min(3) as f64 / (error * error * pool.gauges.len() as f64),
                 };
                 let seeds = ((seeds * effort) as u64).min(most).min(self.session.study.max_trials);
                 gauge.cells.iter().for_each(|cell| wanted[*cell] = wanted[*cell].max(seeds));
@@ -293,7 +293,7 @@ impl<'a> Rig<'a> {
                 }
             }
             if wanted.iter().all(|seeds| *seeds == 0) {
-                return Ok(standings.iter().all(|standing| reaches(standing, doubt / 2.0)));
+                return Ok(standings.iter().all(|standing| reaches(standing, if self.need(standing.goal) > 0.0 { 0.0 } else { doubt / 2.0 })));
             }
             if !self.look(point, &wanted)? {
                 return Ok(false);
@@ -307,6 +307,6 @@ impl<'a> Rig<'a> {
             return ((played * goal.gauges().count() as u64) as f64) < self.rigour * self.rigour / 4.0 / tolerance;
         }
         let margin = self.rigour * standing.error;
-        played < GLANCE || margin > 0.05 && standing.depth - margin < goal.need / 2.0
+        played < GLANCE || margin > 0.05 && standing.depth - margin < goal.need * 0.6
     }
 }

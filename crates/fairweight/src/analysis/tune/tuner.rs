@@ -9,6 +9,7 @@ use super::model::Model;
 use super::rig::{Halt, Outlook, Rig, Searched};
 use super::search::{Trail, search, seems_better};
 use super::space::{Point, Space};
+use super::{dbg, knob};
 use super::{Change, Conflict, Ending, Limit, Tuned, conflict, trim};
 use crate::error::{Error, InputError, Result};
 use crate::judge::{self, CheckOptions, Checked, Row};
@@ -67,17 +68,28 @@ impl Tuner<'_> {
             return Err(Error::from(InputError::new(cause, mend)).into());
         }
         self.rig.favour(&self.rig.assess(&home));
+        let proofs_before = self.proofs;
         while self.proofs < MAX_PROOFS {
             self.require(|_| ROOM);
+            // Most settings on the way are soon left, so only the last is made sure of.
+            self.rig.rigour = knob("LIGHT", 1.3);
             let has_room = search(&mut self.rig, &mut self.trail)?;
+            dbg(&self.rig, "searched", &self.trail.best);
             if !has_room && !self.scrapes_through()? {
                 break;
             }
-            trim::trim(&mut self.rig, &mut self.trail)?;
+            if self.proofs == proofs_before {
+                trim::trim(&mut self.rig, &mut self.trail)?;
+            }
+            dbg(&self.rig, "trimmed", &self.trail.best);
+            self.rig.rigour = f64::from(2 + self.proofs - proofs_before);
+            if !self.rig.settle(&self.trail.best, 0.0)? && !search(&mut self.rig, &mut self.trail)? && !self.scrapes_through()? {
+                break;
+            }
+            dbg(&self.rig, "sure", &self.trail.best);
             if self.prove(u64::MAX)? {
                 return Ok(Ending::Confirmed);
             }
-            self.rig.rigour *= 1.6;
             if !has_room {
                 break;
             }
