@@ -55,11 +55,13 @@ def band_loss(rates: Sequence[float], bands: Bands, batch: int) -> float:
         return math.log((rate * batch + 0.5) / ((1 - rate) * batch + 0.5))
 
     ends = [(logit(low), logit(high)) for low, high in bands]
-    return sum(((2 * logit(rate) - low - high) / (high - low)) ** 2 for rate, (low, high) in zip(rates, ends, strict=True))
+    return sum(
+        ((2 * logit(rate) - low - high) / (high - low)) ** 2 for rate, (low, high) in zip(rates, ends, strict=True)
+    )
 
 
 class KnownOdds:
-    batches: Sequence[int] = (200, 50, 800)
+    batches: Sequence[int] = (200, 50, 15, 800)
     cap = 400_000
 
     def __init__(self, name: str, folder: Path) -> None:
@@ -81,14 +83,18 @@ class Expedition:
 
     def __init__(self) -> None:
         study = tomllib.loads((EXPEDITION / "balance.toml").read_text())
-        zones, tiers = (list(csv.DictReader((EXPEDITION / name).read_text().splitlines())) for name in ("zones.csv", "tiers.csv"))
+        zones, tiers = (
+            list(csv.DictReader((EXPEDITION / name).read_text().splitlines())) for name in ("zones.csv", "tiers.csv")
+        )
         self.levers = {}
         for path, lever in study["levers"].items():
             starts = {path.replace("*", zone["zone"]): int(zone[path.split(".")[2]]) for zone in zones if "*" in path}
             for name, start in (starts or {path: study["params"][path]}).items():
                 self.levers[name] = Lever(start, lever["min"], lever["max"], lever.get("step", 1))
         aims = [float(tier["aim"]) for tier in tiers]
-        self.bands = [(aim - 0.1, aim + 0.1) for aim in aims for _ in range(2)] + [(aim - 0.05, aim + 0.05) for aim in aims]
+        self.bands = [(aim - 0.1, aim + 0.1) for aim in aims for _ in range(2)] + [
+            (aim - 0.05, aim + 0.05) for aim in aims
+        ]
 
     def rates(self, setting: Setting, batch: int, seed: int) -> list[float]:
         """Of the ten zones, and then of the five tiers."""
@@ -160,12 +166,17 @@ def best_of_optuna(game: Game) -> tuple[float, str]:
 
 def compare(name: str, game: Game) -> Row:
     ours = [run_ours(game, seed) for seed in SEEDS]
-    found, in_all = (statistics.median_low(figures) for figures in ([run.until_in_band for run in ours], [run.in_all for run in ours]))
+    found, in_all = (
+        statistics.median_low(figures)
+        for figures in ([run.until_in_band for run in ours], [run.in_all for run in ours])
+    )
     theirs, who = best_of_optuna(game)
     return Row(
         what=f"tune {name}: games until truly in band (median of {len(SEEDS)})",
         ours=f"{found:,.0f}; {in_all:,} with trimming and proof, {sum(run.is_confirmed for run in ours)} confirmed",
-        beside=f"Optuna {theirs:,.0f} ({who})" if who else f"Optuna over {game.cap:,} (capped at every sampler and batch)",
+        beside=f"Optuna {theirs:,.0f} ({who})"
+        if who
+        else f"Optuna over {game.cap:,} (capped at every sampler and batch)",
         result=f"{'' if who else 'over '}{theirs / found:.1f} times fewer",
         goal="5 times fewer",
         met=theirs >= 5 * found,

@@ -102,7 +102,9 @@ PROBLEMS = {
         cliff,
         [(0.76, 0.86), (0.45, 0.55)],
     ),
-    "roster": Problem({f"rows.{name}.aid": Lever(0, -20, 20, 1) for name in CLASSES}, list(CLASSES), roster, spread=0.1),
+    "roster": Problem(
+        {f"rows.{name}.aid": Lever(0, -20, 20, 1) for name in CLASSES}, list(CLASSES), roster, spread=0.1
+    ),
 }
 
 

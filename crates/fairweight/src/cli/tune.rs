@@ -3,17 +3,19 @@
 use clap::builder::RangedU64ValueParser;
 
 use super::flags::StudyArgs;
+use super::history::Recording;
 use super::output::OutputFlags;
 use super::{Context, Exit};
 use crate::analysis::tune::{self, Ending, MAX_BUDGET};
 use crate::error::Result;
+use crate::history::Outcome;
 use crate::judge;
 use crate::report::pages::tune::TuneReport;
 use crate::study::apply;
 
 /// Find the smallest change that passes, and prove it on fresh seeds
 #[derive(Debug, clap::Args)]
-#[command(after_help = "Examples:\n  fairweight tune expedition\n  fairweight tune --lever hp --lever armor --apply")]
+#[command(after_help = "Example:\n  fairweight tune expedition")]
 pub struct Args {
     /// The most games to play, search and proof together
     #[arg(long, value_name = "TRIALS", default_value_t = 5_000_000)]
@@ -41,6 +43,7 @@ pub fn run(args: &Args, context: &mut Context<'_>) -> Result<Exit> {
     if args.apply {
         apply::check(&whole.study, &whole.choice, session.study.levers.iter().map(|lever| lever.path.as_str()))?;
     }
+    let recording = Recording::start(context, &whole, &args.output);
     judge::spot_check(&session)?;
     let tuned = tune::tune(&session, args.budget)?;
     let is_confirmed = tuned.ending == Ending::Confirmed;
@@ -54,7 +57,15 @@ pub fn run(args: &Args, context: &mut Context<'_>) -> Result<Exit> {
         levers: &args.lever,
         applied: applied.as_ref().and_then(|applied| applied.as_ref().ok()),
     };
-    output.show(context, &report)?;
+    let shown = output.show(context, &report);
+    let setting = tuned.setting();
+    let is_proposal = report.applied.is_none() && !setting.is_empty();
+    let verdict = Some(report.verdict());
+    recording.finish(
+        context,
+        &Outcome { command: "tune", verdict, games: tuned.games, rows: &tuned.rows, levers: &setting, is_proposal },
+    );
+    shown?;
     if args.apply && !is_confirmed {
         context.console.warn("nothing was applied, since no setting was confirmed");
     }

@@ -83,9 +83,13 @@ fn a_never_is_mended_by_the_least_that_does_it() {
 
 #[test]
 fn it_heads_for_an_aim_and_follows_a_band_that_reads_a_lever() {
-    let aimed = coin("p.skill / 100", &format!("{SKILL}[[target]]\nmeasure = 'rate(won)'\nmin = 0.3\nmax = 0.8\naim = 0.7"));
+    let aimed =
+        coin("p.skill / 100", &format!("{SKILL}[[target]]\nmeasure = 'rate(won)'\nmin = 0.3\nmax = 0.8\naim = 0.7"));
     assert!((65.0..=74.0).contains(&number(&confirmed(&aimed, ""), "skill")));
-    let moving = coin("0.6", &format!("{SKILL}[[target]]\nmeasure = 'rate(won)'\nmin = 'skill / 100 - 5%'\nmax = 'skill / 100 + 5%'"));
+    let moving = coin(
+        "0.6",
+        &format!("{SKILL}[[target]]\nmeasure = 'rate(won)'\nmin = 'skill / 100 - 5%'\nmax = 'skill / 100 + 5%'"),
+    );
     assert!((56.0..=64.0).contains(&number(&confirmed(&moving, ""), "skill")));
 }
 
@@ -141,7 +145,13 @@ fn a_lever_that_runs_out_is_named_and_nothing_is_applied() {
     let folder = coin("p.skill / 300", &format!("{SKILL}{HALF}"));
     let study = folder.read("balance.toml");
     let answer = folder.run("tune --apply");
-    answer.exits(1).says(&["not found", "20 → 100", "skill (100, its max)", "Still missed: rate(won)", "nothing was applied"]);
+    answer.exits(1).says(&[
+        "not found",
+        "20 → 100",
+        "skill (100, its max)",
+        "Still missed: rate(won)",
+        "nothing was applied",
+    ]);
     assert!(!answer.stdout.contains("impossible"));
     assert_eq!(folder.read("balance.toml"), study);
 }
@@ -212,7 +222,11 @@ fn ctrl_c_ends_with_the_best_so_far() {
     let study = format!("[game]\ncommand = ['python3', 'game.py']\n{SKILL}{HALF}");
     let folder = Folder::with(&[("game.py", game), ("balance.toml", &study)]);
     let mut shell = std::process::Command::new("sh");
-    shell.args(["-c", "echo $$ > pid; exec \"$0\" tune --apply --jobs 1 --format json", env!("CARGO_BIN_EXE_fairweight")]);
+    shell.args([
+        "-c",
+        "echo $$ > pid; exec \"$0\" tune --apply --jobs 1 --format json",
+        env!("CARGO_BIN_EXE_fairweight"),
+    ]);
     let data = crate::support::Answer::from(shell.current_dir(folder.path()).output().unwrap()).exits(1).json();
     assert_eq!((&data["ending"], &data["confirmed"]), (&json!("interrupted"), &json!(false)));
     assert_eq!(results(&data)[0]["verdict"], "undecided");
@@ -227,7 +241,8 @@ fn slips_are_refused_with_their_mend() {
     folder.run("tune expedition --apply").exits(2).says(&["fairweight init"]);
     coin("0.2", HALF).run("tune").exits(2).says(&["no levers", "[levers]"]);
     coin("0.2", SKILL).run("tune").exits(2).says(&["no targets"]);
-    let many = "[tables.t]\nrange = { n = [1, 401] }\n[tables.t.columns]\nx = '1'\n[levers]\n't.*.x' = { min = 0, max = 2 }\n";
+    let many =
+        "[tables.t]\nrange = { n = [1, 401] }\n[tables.t.columns]\nx = '1'\n[levers]\n't.*.x' = { min = 0, max = 2 }\n";
     coin("0.2", &format!("{many}{HALF}")).run("tune").exits(2).says(&["the limit is 400", "--lever"]);
 }
 

@@ -2,8 +2,8 @@
 
 use indexmap::IndexMap;
 
-use super::exact::identity;
 use crate::analysis::run;
+use crate::analysis::snapshot::RowKey;
 use crate::error::Result;
 use crate::judge::{Row, Standard, exact_rows, rule};
 use crate::measure::{Estimate, Plan, Request, Sample};
@@ -52,9 +52,9 @@ pub fn measure(session: &Session, setting: &Setting, allowance: u64) -> Result<E
 
     let (targeted, untargeted): (Vec<Row>, Vec<Row>) =
         rows(session, &before)?.into_iter().partition(|row| row.target.is_some());
-    let earlier: IndexMap<String, Row> = untargeted.into_iter().map(|row| (identity(&row), row)).collect();
+    let earlier: IndexMap<RowKey, Row> = untargeted.into_iter().map(|row| (RowKey::of(&row), row)).collect();
     let moved = |after: Row| {
-        let (before, now) = (earlier.get(&identity(&after))?.estimate?, after.estimate?);
+        let (before, now) = (earlier.get(&RowKey::of(&after))?.estimate?, after.estimate?);
         (now.low > before.high || now.high < before.low).then_some(SideEffect { before, after })
     };
     Ok(Effects {

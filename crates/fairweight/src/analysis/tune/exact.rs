@@ -8,6 +8,7 @@ use indexmap::IndexMap;
 
 use super::goal::{GoalId, Standing, penalty, width};
 use super::space::{self, Space};
+use crate::analysis::snapshot::RowKey;
 use crate::error::Result;
 use crate::judge::{Row, exact_rows};
 use crate::session::Session;
@@ -23,23 +24,17 @@ pub struct Exact<'a> {
     session: &'a Session,
     space: &'a Space,
     /// Each row as it was first seen, and its weight.
-    rows: RefCell<IndexMap<String, (Row, f64)>>,
+    rows: RefCell<IndexMap<RowKey, (Row, f64)>>,
     /// The dials that the rows can read.
     pub dials: Vec<usize>,
     known: RefCell<BTreeMap<Vec<u64>, Standings>>,
-}
-
-/// Tells one target's rows apart.
-pub fn identity(row: &Row) -> String {
-    let group: Vec<String> = row.group.values().chain(&row.share_of).map(ToString::to_string).collect();
-    format!("{} {:?} {group:?}", row.target_name(), row.scenario)
 }
 
 impl<'a> Exact<'a> {
     pub fn new(session: &'a Session, space: &'a Space) -> Result<Self> {
         let entry = |row: Row| {
             let weight = if row.verdict == Some(Verdict::Pass) { KEEP } else { 1.0 };
-            (identity(&row), (row, weight))
+            (RowKey::of(&row), (row, weight))
         };
         let rows = exact_rows(session, &[])?.into_iter().map(entry).collect();
         let study = &session.study;
@@ -71,7 +66,7 @@ impl<'a> Exact<'a> {
         let (holds, value) = (row.verdict == Some(Verdict::Pass), row.estimate.map(|estimate| estimate.value));
         let miss = value.map_or(0.0, |value| row.band.miss(value).abs());
         let mut rows = self.rows.borrow_mut();
-        let entry = rows.entry(identity(&row));
+        let entry = rows.entry(RowKey::of(&row));
         let goal = GoalId::Exact(entry.index());
         let (first, weight) = entry.or_insert((row, 1.0));
         let miss = miss / width(first.band, false, 1.0);

@@ -174,10 +174,16 @@ impl Gauge {
     }
 
     fn is_flat(&self, seen: Sighting) -> bool {
- !matches!(self.scale, Scale::Plain(_)) && (seen.mean <= 0.0 || seen.mean >= 1.0)
-}
+        !matches!(self.scale, Scale::Plain(_)) && (seen.mean <= 0.0 || seen.mean >= 1.0)
+    }
 
-/// A rate seen at 0% or 100% is only known to lie beyond `level`, so a guess beyond it stands.
+    /// Whether it has been seen only at 0%, or only at 100%, so that no slope is known.
+    pub fn is_stuck(&self) -> bool {
+        let first = self.sightings[0].1;
+        self.is_flat(first) && self.sightings.values().all(|(_, seen)| seen.mean == first.mean)
+    }
+
+    /// A rate seen at 0% or 100% is only known to lie beyond `level`, so a guess beyond it stands.
     fn beyond(&self, seen: Sighting, level: f64, guess: f64) -> f64 {
         match self.scale {
             Scale::Plain(_) => level,
@@ -194,9 +200,9 @@ impl Gauge {
         let mut regression =
             Regression::new(&[(first, 1e4 * unit * unit)].into_iter().chain(slopes).collect::<Vec<_>>());
         let sizes: Vec<f64> = self.terms.iter().map(|term| term.prior.0 * term.prior.0 + term.prior.1).collect();
-        let bend = super::knob("BEND", 1.0);
-        let is_off_the_floor = self.scale == Scale::Rate && self.sighting(point).is_some_and(|seen| (0.1..=0.9).contains(&seen.mean));
-let mut offsets = vec![1.0; origin.len() + 1];
+        let is_off_the_floor =
+            self.scale == Scale::Rate && self.sighting(point).is_some_and(|seen| (0.1..=0.9).contains(&seen.mean));
+        let mut offsets = vec![1.0; origin.len() + 1];
         for (inputs, seen) in self.sightings.values() {
             let mut effect = 0.0;
             for at in 0..origin.len() {
@@ -205,10 +211,10 @@ let mut offsets = vec![1.0; origin.len() + 1];
             }
             let (level, mut variance) = self.level(*seen);
             if is_off_the_floor && self.is_flat(*seen) {
-                variance += super::knob("FLOOR", CLIFF);
+                variance += CLIFF;
             }
             let level = self.last.as_ref().map_or(level, |last| self.beyond(*seen, level, last.at(inputs)));
-            regression.add(&offsets, level, variance + bend * (BEND[0] + BEND[1] * effect) * effect * unit * unit);
+            regression.add(&offsets, level, variance + (BEND[0] + BEND[1] * effect) * effect * unit * unit);
         }
         let mut slopes = regression.solve();
         let (level, variance) = slopes.remove(0);

@@ -4,11 +4,11 @@ use fairweight_core::value::{Map, Value};
 use indexmap::IndexMap;
 use libm::sqrt;
 
-use super::exact::identity;
 use super::gauge::{Gauge, Scale, Sighting};
 use super::goal::{Goal, ROOM, width};
 use super::space::Space;
 use super::wiring::{Tie, Wiring};
+use crate::analysis::snapshot::RowKey;
 use crate::error::Result;
 use crate::judge::{Band, Kind, Row};
 use crate::measure::{Group, Part, Question, Reading, Sample};
@@ -72,7 +72,7 @@ impl<'a> Ledger<'a> {
                 row.band = Band::of(spec, &sample.plan, question, &row.group)?;
             }
             let (band, is_rate) = (row.band, sample.plan.is_fraction(question));
-            let name = identity(&row);
+            let name = format!("{:?}", RowKey::of(&row));
             let goal = self.goals.entry(name.clone()).or_insert_with(|| new_goal(row, &target.promise, is_rate, seen));
             match goal.row.kind {
                 Kind::Measure => seen.mean = as_if_in(goal.row.band, band, seen.mean),
@@ -86,7 +86,7 @@ impl<'a> Ledger<'a> {
 
     /// A measure with a `where` cannot be judged at a setting where no trial meets it.
     fn record_presence(&mut self, point: &[f64], slice: &Slice<'_>, group: &Group<'_>, row: &Row) {
-        let name = format!("presence {}", identity(row));
+        let name = format!("presence {:?}", RowKey::of(row));
         if group.reading.trials == 0 && !self.goals.contains_key(&name) {
             let row = Row { band: Band { min: Some(LEAST_PRESENCE), ..Band::default() }, ..row.clone() };
             self.goals.insert(name.clone(), Goal { is_guard: true, width: 0.01, ..plain_goal(row, true, 0.0) });

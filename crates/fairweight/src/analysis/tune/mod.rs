@@ -90,6 +90,3 @@ impl Tuned {
         self.changes.iter().map(|change| (change.path.clone(), change.after.clone())).collect()
     }
 }
-
-fn knob(name: &str, default: f64) -> f64 { std::env::var(name).map_or(default, |v| v.parse().unwrap()) }
-fn dbg(rig: &rig::Rig<'_>, what: &str, point: &[f64]) { if knob("DBG", 0.0) > 0.0 { eprintln!("{what}: games {} moved {} loss {:.2}", rig.games, rig.space.moved(point).len(), rig.assess(point).loss()); } }

@@ -9,6 +9,8 @@ use super::space::{Dial, Point};
 
 /// What changing a dial from the centre costs, so that the search does not churn.
 const FRICTION: f64 = 0.01;
+/// How much the chance that a slope is wrong counts against a move.
+const CAUTION: f64 = 0.3;
 const MAX_PASSES: usize = 8;
 /// How many times one dial is pushed uphill to see whether the others can make more than good.
 const KICKS: usize = 24;
@@ -20,9 +22,8 @@ pub struct Region {
     pub radius: f64,
     /// What a unit of change costs, against the penalties.
     pub thrift: f64,
-    /// How much the chance that a slope is wrong counts against a move.
-pub caution: f64,
-pub is_free: Vec<bool>,
+
+    pub is_free: Vec<bool>,
     /// A dial, and a value that it must stop short of.
     pub fences: Vec<(usize, f64)>,
 }
@@ -46,9 +47,9 @@ struct Reach {
     /// Gauges, each with the position of a term.
     terms: Vec<(usize, usize)>,
     goals: Vec<usize>,
-is_exact: bool,
-/// How far its goals may be from where the lines say, in widths, after a move across its whole range.
-doubt: f64,
+    is_exact: bool,
+    /// How far its goals may be from where the lines say, in widths, after a move across its whole range.
+    doubt: f64,
 }
 
 pub struct Model<'r, 'a> {
@@ -137,7 +138,7 @@ impl<'r, 'a> Model<'r, 'a> {
         let dial = &self.rig.space.dials[at];
         let distance = dial.distance(self.centre.point[at], value);
         let friction = if distance > 0.0 { FRICTION * (1.0 + distance) } else { 0.0 };
-        region.thrift * dial.cost(value) + friction + region.caution * penalty(distance * self.reaches[at].doubt)
+        region.thrift * dial.cost(value) + friction + CAUTION * penalty(distance * self.reaches[at].doubt)
     }
 
     /// Sets one dial, and gives the merit. Exact promises are slow, so they are skipped if it cannot beat `bar`.

@@ -20,6 +20,8 @@ use crate::session::Session;
 
 /// The seeds a cell gets in the cheapest look.
 pub const GLANCE: u64 = 24;
+/// No setting is measured more finely than this many widths: past it, moving is cheaper than making sure.
+const FINEST: f64 = 0.1;
 /// A promise that holds at the start counts this many times, so that it is not given up lightly.
 const KEEP: f64 = 3.0;
 
@@ -256,7 +258,7 @@ impl<'a> Rig<'a> {
         let mut wanted = vec![GLANCE; self.orders.len()];
         for standing in &outlook.standings {
             let Some(goal) = self.goal(standing.goal) else { continue };
-            let error = goal.width * (standing.depth.abs() / 4.0).max(super::knob("ERR", 0.2));
+            let error = goal.width * (standing.depth.abs() / 4.0).max(0.2);
             for (pool, at) in goal.pools.values().flat_map(|pool| pool.gauges.iter().map(move |at| (pool, *at))) {
                 let gauge = &self.ledger.gauges[at];
                 let seen = gauge.sighting(&outlook.point).unwrap_or_default();
@@ -293,7 +295,9 @@ impl<'a> Rig<'a> {
                 }
             }
             if wanted.iter().all(|seeds| *seeds == 0) {
-                return Ok(standings.iter().all(|standing| reaches(standing, if self.need(standing.goal) > 0.0 { 0.0 } else { doubt / 2.0 })));
+                return Ok(standings.iter().all(|standing| {
+                    reaches(standing, if self.need(standing.goal) > 0.0 { 0.0 } else { doubt / 2.0 })
+                }));
             }
             if !self.look(point, &wanted)? {
                 return Ok(false);
@@ -307,6 +311,6 @@ impl<'a> Rig<'a> {
             return ((played * goal.gauges().count() as u64) as f64) < self.rigour * self.rigour / 4.0 / tolerance;
         }
         let margin = self.rigour * standing.error;
-        played < GLANCE || margin > 0.05 && standing.depth - margin < goal.need * 0.6
+        played < GLANCE || margin > FINEST && standing.depth - margin < goal.need * 0.6
     }
 }

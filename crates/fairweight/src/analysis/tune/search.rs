@@ -9,6 +9,8 @@ const THRIFT: f64 = 0.05;
 /// How many fresh starts in a row may come to nothing.
 const RESTARTS: usize = 3;
 const MAX_STARTS: usize = 12;
+/// How many more rounds of glances a rate gets while it has never been seen to move.
+const FLOOR_ROUNDS: usize = 16;
 /// How many times a step is redrawn round settings that the game refuses.
 const DETOURS: usize = 8;
 
@@ -26,7 +28,7 @@ pub struct Climb {
 impl Climb {
     pub fn new(rig: &Rig<'_>) -> Self {
         let is_free = vec![true; rig.space.dials.len()];
-        let region = Region { radius: super::knob("RAD", 0.5), thrift: THRIFT, caution: super::knob("CAUT", 0.3), is_free, fences: Vec::new() };
+        let region = Region { radius: 0.5, thrift: THRIFT, is_free, fences: Vec::new() };
         Self { region, patience: 7.0, max_steps: 150, seeds: 1.5 * GLANCE as f64 }
     }
 
@@ -47,12 +49,11 @@ impl Climb {
             }
             let here = rig.learn(&centre);
             let wanted = rig.wanted(&here, 1.0 + failures / 2.0, self.seeds as u64);
-            self.seeds *= super::knob("GROW", 1.25);
+            self.seeds *= 1.25;
             let next = self.step(rig, &here, &wanted, &std::mem::take(&mut frozen))?;
             rig.look(&centre, &wanted)?;
             let (here, there) = (rig.assess(&centre), rig.assess(&next));
             let gain = self.merit(rig, &here) - self.merit(rig, &there);
-            if super::knob("DBG", 0.0) > 1.0 { eprintln!("  games {} loss {:.2} -> {:.2} noise {:.2} r {:.2} f {failures} moved {} seeds {:?}", rig.games, here.loss(), there.loss(), here.noise(&there), self.region.radius, rig.space.moved(&next).len(), wanted.iter().max()); }
             if gain > 0.0 {
                 centre = next;
                 moved(rig, &there);
@@ -63,12 +64,13 @@ impl Climb {
             } else {
                 failures += 1.0;
                 if failures < self.patience {
-self.probe(rig, if gain > 0.0 { &there } else { &here }, &wanted)?;
-}
-// One step of one dial may be a cliff, and no radius is smaller than that.
-if gain < -3.0 * here.noise(&there) {
-frozen.extend((0..centre.len()).filter(|at| centre[*at] != there.point[*at] && rig.rng.chance(0.5)));
-}
+                    self.probe(rig, if gain > 0.0 { &there } else { &here }, &wanted)?;
+                }
+                // One step of one dial may be a cliff, and no radius is smaller than that.
+                if gain < -3.0 * here.noise(&there) {
+                    frozen
+                        .extend((0..centre.len()).filter(|at| centre[*at] != there.point[*at] && rig.rng.chance(0.5)));
+                }
                 self.region.radius *= 0.65;
             }
         }
@@ -80,8 +82,9 @@ frozen.extend((0..centre.len()).filter(|at| centre[*at] != there.point[*at] && r
     }
 
     /// Plays the best setting in sight that the game accepts.
-    fn step(&self, rig: &mut Rig<'_>, here: &Outlook, wanted: &[u64], frozen: &[usize]) -> Searched<Point> { let mut region = self.region.clone();
-frozen.iter().for_each(|dial| region.is_free[*dial] = false);
+    fn step(&self, rig: &mut Rig<'_>, here: &Outlook, wanted: &[u64], frozen: &[usize]) -> Searched<Point> {
+        let mut region = self.region.clone();
+        frozen.iter().for_each(|dial| region.is_free[*dial] = false);
         for _ in 0..DETOURS {
             // A look may bring new gauges, for which `here` has no lines.
             let again = (here.lines.len() < rig.ledger.gauges.len()).then(|| rig.assess(&here.point));
@@ -107,7 +110,7 @@ frozen.iter().for_each(|dial| region.is_free[*dial] = false);
         }
         // With many dials each moves less, or their effects together would leave the region.
         let radius = self.region.radius * libm::sqrt(6.0 / breadth(rig).max(6) as f64);
-        for _ in 0..1 + breadth(rig) / super::knob("PROBE", 4.0) as usize {
+        for _ in 0..1 + breadth(rig) / 4 {
             let mut point = here.point.clone();
             for (at, dial) in rig.space.dials.iter().enumerate().filter(|(at, _)| is_probed[*at]) {
                 point[at] = dial.near(point[at], radius, &mut rig.rng);
@@ -158,7 +161,12 @@ impl Trail {
 /// Climbs from the best setting so far, and afresh when that stalls. True if every promise has its room at the end.
 pub fn search(rig: &mut Rig<'_>, trail: &mut Trail) -> Searched<bool> {
     if trail.steps.is_empty() {
-        scatter(rig, ((breadth(rig) + 1) as f64 * super::knob("SCAT", 1.0)) as usize)?;
+        scatter(rig, breadth(rig) + 1)?;
+        for _ in 0..FLOOR_ROUNDS {
+            if is_on_a_floor(rig) {
+                scatter(rig, 1 + breadth(rig) / 4)?;
+            }
+        }
     }
     let (mut from, mut fruitless) = (trail.best.clone(), 0);
     for start in 1..=MAX_STARTS {
@@ -187,6 +195,13 @@ pub fn search(rig: &mut Rig<'_>, trail: &mut Trail) -> Searched<bool> {
         from = elsewhere.filter(|_| fruitless > 0).unwrap_or_else(|| trail.best.clone());
     }
     Ok(false)
+}
+
+fn is_on_a_floor(rig: &Rig<'_>) -> bool {
+    let standings = rig.assess(&rig.space.home()).standings;
+    let mut missed =
+        standings.iter().filter(|standing| standing.depth < 0.0).filter_map(|standing| rig.goal(standing.goal));
+    missed.any(|goal| goal.gauges().all(|at| rig.ledger.gauges[at].is_stuck()))
 }
 
 /// Glances at settings from all over, which is how a floor is left. Gives the best of them.

@@ -14,11 +14,11 @@ const THRIFT: f64 = 0.2;
 const HOPE: f64 = 0.1;
 /// Reworking stops once it has cost this many times the games of the search.
 const EFFORT: u64 = 8;
-const MAX_PULLS: usize = 20;
+const MAX_PULLS: usize = 8;
 
 /// From a setting where every promise has its room to a smaller one where that is still so.
 pub fn trim(rig: &mut Rig<'_>, trail: &mut Trail) -> Searched<()> {
-    let allowance = rig.games + (super::knob("EFF", EFFORT as f64) as u64 * rig.games).clamp(20_000, 500_000);
+    let allowance = rig.games + (EFFORT * rig.games).clamp(20_000, 500_000);
     for _ in 0..2 {
         let cost = rig.space.cost(&trail.best);
         for dial in least_needed_first(rig, &trail.best) {
@@ -63,7 +63,7 @@ fn do_without(rig: &mut Rig<'_>, trail: &mut Trail, dial: usize, may_rework: boo
 fn rework(rig: &mut Rig<'_>, trail: &mut Trail, from: &Outlook, banned: Option<usize>) -> Searched<()> {
     let (mut rng, cost) = (Rng::new(rig.rng.bits()), rig.space.cost(&trail.best));
     let only_moved = |point: &[f64]| point.iter().zip(&rig.space.dials).map(|(at, dial)| *at != dial.home).collect();
-    let region = |is_free, radius| Region { radius, thrift: THRIFT, caution: super::knob("TCAUT", 0.3), is_free, fences: Vec::new() };
+    let region = |is_free, radius| Region { radius, thrift: THRIFT, is_free, fences: Vec::new() };
     let model = Model::new(rig, from);
     let is_hopeful = |point: &Point| {
         let has_hope = |standing: &Standing| standing.depth > rig.need(standing.goal) - HOPE;
@@ -84,20 +84,23 @@ fn rework(rig: &mut Rig<'_>, trail: &mut Trail, from: &Outlook, banned: Option<u
     Ok(())
 }
 
-/// Takes a dial back by whole steps, for as long as that leaves room.
+/// Takes a dial back as far as leaves room, by halving.
 fn pull_back(rig: &mut Rig<'_>, trail: &mut Trail, at: usize) -> Searched<()> {
     let dial = &rig.space.dials[at];
-    for _ in 0..if dial.is_ordered && dial.has_step { MAX_PULLS } else { 0 } {
-        let (here, value) = (rig.assess(&trail.best), trail.best[at]);
-        let stride = dial.step.max(dial.span() / 100.0).min((dial.home - value).abs());
-        let point = space::with(&here.point, at, dial.snap(value + stride.copysign(dial.home - value)));
-        if point == here.point || !leaves_room(rig, &here, &Model::new(rig, &here).predict(&point)) {
+    let mut too_far = dial.home;
+    for _ in 0..if dial.is_ordered { MAX_PULLS } else { 0 } {
+        let (here, middle) = (rig.assess(&trail.best), dial.snap((trail.best[at] + too_far) / 2.0));
+        let value = if dial.has_step { middle } else { dial.rounded(middle) };
+        if value == too_far || value == trail.best[at] {
             break;
         }
-        if !rig.look(&point, &vec![2 * GLANCE; rig.orders.len()])? || !rig.settle(&point, 1.0)? {
-            break;
+        let point = space::with(&here.point, at, value);
+        let is_hopeful = leaves_room(rig, &here, &Model::new(rig, &here).predict(&point));
+        if is_hopeful && rig.look(&point, &vec![2 * GLANCE; rig.orders.len()])? && rig.settle(&point, 1.0)? {
+            trail.push(rig, &point);
+        } else {
+            too_far = value;
         }
-        trail.push(rig, &point);
     }
     Ok(())
 }
@@ -121,7 +124,8 @@ pub fn prune(rig: &mut Rig<'_>, trail: &mut Trail) -> Searched<()> {
     let wanted = rig.wanted(&here, 4.0, rig.session.study.trials.max(1_000));
     for dial in least_needed_first(rig, &nearest) {
         let point = rig.space.without(&trail.best, dial);
-        let is_worth_a_look = rig.look(&point, &vec![2 * GLANCE; wanted.len()])? && !seems_better(rig, &nearest, &point, 4.0);
+        let is_worth_a_look =
+            rig.look(&point, &vec![2 * GLANCE; wanted.len()])? && !seems_better(rig, &nearest, &point, 4.0);
         if is_worth_a_look && rig.look(&point, &wanted)? && !seems_better(rig, &nearest, &point, 1.5) {
             let there = rig.assess(&point);
             let is_kept = |then: &Standing| then.depth > 0.0 || here.of(then.goal).is_none_or(|now| now.depth <= 0.0);

@@ -3,14 +3,14 @@
 use indexmap::IndexMap;
 
 use super::effects::{self, Effects};
-use super::exact::identity;
+
 use super::goal::{GoalId, ROOM, Standing};
 use super::model::Model;
 use super::rig::{Halt, Outlook, Rig, Searched};
 use super::search::{Trail, search, seems_better};
 use super::space::{Point, Space};
-use super::{dbg, knob};
 use super::{Change, Conflict, Ending, Limit, Tuned, conflict, trim};
+use crate::analysis::snapshot::RowKey;
 use crate::error::{Error, InputError, Result};
 use crate::judge::{self, CheckOptions, Checked, Row};
 use crate::session::Session;
@@ -72,21 +72,21 @@ impl Tuner<'_> {
         while self.proofs < MAX_PROOFS {
             self.require(|_| ROOM);
             // Most settings on the way are soon left, so only the last is made sure of.
-            self.rig.rigour = knob("LIGHT", 1.3);
+            self.rig.rigour = 1.3;
             let has_room = search(&mut self.rig, &mut self.trail)?;
-            dbg(&self.rig, "searched", &self.trail.best);
             if !has_room && !self.scrapes_through()? {
                 break;
             }
             if self.proofs == proofs_before {
                 trim::trim(&mut self.rig, &mut self.trail)?;
             }
-            dbg(&self.rig, "trimmed", &self.trail.best);
             self.rig.rigour = f64::from(2 + self.proofs - proofs_before);
-            if !self.rig.settle(&self.trail.best, 0.0)? && !search(&mut self.rig, &mut self.trail)? && !self.scrapes_through()? {
+            if !self.rig.settle(&self.trail.best, 0.0)?
+                && !search(&mut self.rig, &mut self.trail)?
+                && !self.scrapes_through()?
+            {
                 break;
             }
-            dbg(&self.rig, "sure", &self.trail.best);
             if self.prove(u64::MAX)? {
                 return Ok(Ending::Confirmed);
             }
@@ -184,12 +184,12 @@ impl Tuner<'_> {
             }
         }
         let rough = if setting.is_empty() { Vec::new() } else { estimated_rows(rig, &rig.assess(&rig.space.home()))? };
-        let figure = |row: &Row| Some((identity(row), row.estimate?.value));
-        let before: IndexMap<String, f64> = rough.iter().chain(&effects.before).filter_map(figure).collect();
+        let figure = |row: &Row| Some((RowKey::of(row), row.estimate?.value));
+        let before: IndexMap<RowKey, f64> = rough.iter().chain(&effects.before).filter_map(figure).collect();
         Ok(Tuned {
             ending,
             changes: changes(rig, &outlook),
-            before: rows.iter().map(|row| before.get(&identity(row)).copied()).collect(),
+            before: rows.iter().map(|row| before.get(&RowKey::of(row)).copied()).collect(),
             rows,
             side_effects: effects.side_effects,
             limits: if ending == Ending::Confirmed { Vec::new() } else { limits(rig.space, best) },

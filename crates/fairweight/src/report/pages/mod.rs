@@ -6,6 +6,7 @@ pub mod dice;
 pub mod doctor;
 pub mod explain;
 mod explain_words;
+mod frontier;
 pub mod groups;
 pub mod history;
 pub mod run;

@@ -1,21 +1,18 @@
 //! The answer of `tune`.
 
-use fairweight_core::value::{Map, Value};
+use fairweight_core::value::Map;
 use serde_json::json;
 
-use super::verdicts;
+use super::{frontier, verdicts};
 use crate::analysis::tune::{Change, Conflict, Ending, SideEffect, Tuned};
-use crate::judge::{Kind, Row};
-use crate::report::page::{Block, Command, Curves, Entry, Page, Point, Series, Table};
+use crate::judge::Row;
+use crate::report::page::{Block, Command, Entry, Page, Table};
 use crate::report::rows::{Object, counted, envelope, put, put_some, row_data, row_label, title, unit};
 use crate::report::{Report, commands, number};
 use crate::session::Session;
 use crate::study::apply::Applied;
 use crate::study::{Origin, Setting, type_value};
 use crate::verdict::Verdict;
-
-/// A frontier's table names at most this many levers.
-const FRONTIER_LEVERS: usize = 4;
 
 pub struct TuneReport<'a> {
     pub session: &'a Session,
@@ -34,7 +31,7 @@ impl Report for TuneReport<'_> {
         put(&mut data, "confirmed", self.is_confirmed());
         put(&mut data, "ending", tuned.ending);
         put(&mut data, "proof_trials", tuned.proof_games);
-        put(&mut data, "setting", map(&tuned.setting()));
+        put(&mut data, "setting", setting_map(&tuned.setting()));
         let change = |change: &Change| {
             let helps: Vec<_> = change.helps.iter().map(name_data).collect();
             json!({"lever": change.path, "before": change.before, "after": change.after, "helps": helps})
@@ -46,9 +43,11 @@ impl Report for TuneReport<'_> {
         put(&mut data, "side_effects", moved.collect::<Vec<_>>());
         put(&mut data, "at_limit", tuned.limits.iter().map(|limit| &limit.path).collect::<Vec<_>>());
         put(&mut data, "conflicts", tuned.conflicts.iter().map(conflict_data).collect::<Vec<_>>());
-        let refusals = tuned.refusals.iter().map(|each| json!({"setting": map(&each.setting), "why": each.why}));
+        let refusals =
+            tuned.refusals.iter().map(|each| json!({"setting": setting_map(&each.setting), "why": each.why}));
         put(&mut data, "rejected", refusals.collect::<Vec<_>>());
-        let steps = tuned.steps.iter().map(|(games, setting)| json!({"trials": games, "setting": map(setting)}));
+        let steps =
+            tuned.steps.iter().map(|(games, setting)| json!({"trials": games, "setting": setting_map(setting)}));
         put(&mut data, "steps", steps.collect::<Vec<_>>());
         put(&mut data, "applied", self.applied.is_some_and(|applied| !applied.written.is_empty()));
         data.into()
@@ -65,7 +64,7 @@ impl Report for TuneReport<'_> {
         blocks.extend(self.results());
         blocks.extend((!tuned.side_effects.is_empty()).then(|| side_effects(&tuned.side_effects)));
         blocks.extend(self.reasons());
-        blocks.extend(tuned.conflicts.iter().flat_map(frontier));
+        blocks.extend(tuned.conflicts.iter().flat_map(frontier::blocks));
         blocks.extend(self.applied.into_iter().flat_map(written));
         Page {
             title: self.session.study.name.clone(),
@@ -84,7 +83,7 @@ impl TuneReport<'_> {
         self.tuned.ending == Ending::Confirmed
     }
 
-    fn verdict(&self) -> Verdict {
+    pub fn verdict(&self) -> Verdict {
         if self.is_confirmed() { Verdict::Pass } else { Verdict::Fail }
     }
 
@@ -192,12 +191,7 @@ impl TuneReport<'_> {
             for (row, before) in self.tuned.rows.iter().zip(&self.tuned.before).filter(|(row, _)| is_shown(row)) {
                 let Some(line) = intervals.rows.iter_mut().find(|line| line.label == row_label(row)) else { continue };
                 line.before = *before;
-                if self.tuned.proof_games == 0
-                    || row.kind != Kind::Exact
-                        && !self.is_confirmed()
-                        && row.more_trials.is_none()
-                        && row.verdict == Some(Verdict::Undecided)
-                {
+                if !self.is_confirmed() && row.verdict == Some(Verdict::Undecided) && row.more_trials.is_none() {
                     line.note.clear();
                 }
             }
@@ -268,7 +262,7 @@ impl TuneReport<'_> {
     }
 }
 
-fn map(setting: &Setting) -> Map {
+pub(super) fn setting_map(setting: &Setting) -> Map {
     setting.iter().map(|(path, value)| (path.as_str().into(), value.clone())).collect()
 }
 
@@ -287,10 +281,9 @@ fn name_data(row: &Row) -> serde_json::Value {
 }
 
 fn conflict_data(conflict: &Conflict) -> serde_json::Value {
-    let points = conflict
-        .frontier
-        .iter()
-        .map(|point| json!({"setting": map(&point.setting), "estimates": point.figures.map(|figure| figure.value)}));
+    let points = conflict.frontier.iter().map(
+        |point| json!({"setting": setting_map(&point.setting), "estimates": point.figures.map(|figure| figure.value)}),
+    );
     json!({"between": conflict.between.each_ref().map(name_data), "frontier": points.collect::<Vec<_>>()})
 }
 
@@ -315,45 +308,6 @@ fn side_effects(effects: &[SideEffect]) -> Block {
         columns: ["measure", "before", "after"].map(String::from).to_vec(),
         rows: effects.iter().map(line).collect(),
     })
-}
-
-fn frontier(conflict: &Conflict) -> [Block; 2] {
-    let Conflict { between: [first, second], frontier } = conflict;
-    let settings: Vec<Map> = frontier.iter().map(|point| map(&point.setting)).collect();
-    let mut levers: indexmap::IndexSet<&str> = settings.iter().flat_map(Map::keys).map(|path| &**path).collect();
-    levers.retain(|path| settings.iter().any(|setting| setting.get(*path) != settings[0].get(*path)));
-    let hidden = levers.split_off(levers.len().min(FRONTIER_LEVERS)).len() as u64;
-    let named = |row: &Row| format!("{} ({})", verdicts::subject(row), number::band(row.band.into(), unit(row)));
-    let line = |(point, setting): (&crate::analysis::tune::Compromise, &Map)| {
-        let values = levers.iter().map(|path| setting.get(*path).map_or("as it is".to_owned(), Value::to_string));
-        let figures =
-            point.figures.iter().zip([first, second]).map(|(figure, row)| Entry::Number(figure.value, unit(row)));
-        values.map(Entry::Text).chain(figures).collect()
-    };
-    let more = if hidden > 0 { format!(" ({} more in the JSON)", counted(hidden, "lever")) } else { String::new() };
-    let table = Table {
-        title: format!("Settings along that frontier{more}"),
-        columns: levers.iter().map(ToString::to_string).chain([named(first), named(second)]).collect(),
-        rows: frontier.iter().zip(&settings).map(line).collect(),
-    };
-    let point = |figures: [crate::measure::Estimate; 2]| Point {
-        x: figures[0].value,
-        y: Some(figures[1].into()),
-        ..Point::default()
-    };
-    let mut points: Vec<Point> = frontier.iter().map(|each| point(each.figures)).collect();
-    points.sort_by(|a, b| a.x.total_cmp(&b.x));
-    let curve = Curves {
-        title: format!("The trade-off frontier: {} against {}", verdicts::subject(first), verdicts::subject(second)),
-        x_label: verdicts::subject(first),
-        x_unit: unit(first),
-        x_band: first.band.into(),
-        y_label: verdicts::subject(second),
-        unit: unit(second),
-        series: vec![Series { name: verdicts::subject(second), band: second.band.into(), points }],
-        ..Curves::default()
-    };
-    [Block::Curves(curve), Block::Table(table)]
 }
 
 fn written(applied: &Applied) -> Vec<Block> {
