@@ -1,5 +1,7 @@
 //! Which promises pull against each other, and what can be had between two of them.
 
+use std::collections::BTreeSet;
+
 use fairweight_core::value::Value;
 
 use super::goal::{GoalId, Standing};
@@ -45,6 +47,8 @@ fn suspects(rig: &Rig<'_>, here: &Outlook) -> Vec<[GoalId; 2]> {
     let is_target = |standing: &&Standing| rig.goal(standing.goal).is_none_or(|goal| !goal.is_guard);
     let mut missed: Vec<&Standing> = here.standings.iter().filter(is_target).filter(|each| each.depth < 0.0).collect();
     missed.sort_by_key(|standing| matches!(standing.goal, GoalId::Exact(_)));
+    // Two targets conflict once, however many of their rows do.
+    let targets = |pair: [GoalId; 2]| BTreeSet::from(pair.map(|goal| rig.row(goal).target));
     let mut pairs: Vec<(f64, [GoalId; 2])> = Vec::new();
     for standing in missed.into_iter().take(SUSPECTS) {
         let model = Model::new(rig, here);
@@ -54,7 +58,7 @@ fn suspects(rig: &Rig<'_>, here: &Outlook) -> Vec<[GoalId; 2]> {
         let own = then.iter().find(|then| then.goal == standing.goal).map_or(0.0, gain);
         let victim = then.iter().filter(is_target).min_by(|a, b| gain(a).total_cmp(&gain(b)));
         if let Some(victim) = victim.filter(|victim| own > 0.0 && gain(victim) < 0.0)
-            && !pairs.iter().any(|(_, pair)| *pair == [victim.goal, standing.goal])
+            && !pairs.iter().any(|(_, pair)| targets(*pair) == targets([standing.goal, victim.goal]))
         {
             pairs.push((own / -standing.depth, [standing.goal, victim.goal]));
         }

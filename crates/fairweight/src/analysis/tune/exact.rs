@@ -14,8 +14,8 @@ use crate::judge::{Row, exact_rows};
 use crate::session::Session;
 use crate::verdict::Verdict;
 
-/// Breaking a row that holds is as bad as leaving this many unmended.
-const KEEP: f64 = 10.0;
+/// The weight of a row that holds at the start: in effect, it is never given up.
+const KEEP: f64 = 1_000.0;
 
 /// `None` where a formula fails.
 type Standings = Option<Rc<[Standing]>>;
@@ -71,6 +71,14 @@ impl<'a> Exact<'a> {
         let (first, weight) = entry.or_insert((row, 1.0));
         let miss = miss / width(first.band, false, 1.0);
         let (depth, penalty) = if holds { (1.0, 0.0) } else { (-1.0 - miss, *weight * (1.0 + penalty(miss + 0.1))) };
-        Standing { goal, value: value.unwrap_or(f64::from(u8::from(holds))), depth, error: 0.0, penalty, noise: 0.0 }
+        Standing {
+            goal,
+            value: value.unwrap_or(f64::from(u8::from(holds))),
+            depth,
+            room: depth,
+            error: 0.0,
+            penalty,
+            noise: 0.0,
+        }
     }
 }

@@ -10,6 +10,8 @@ use crate::judge::{Band, Kind, Row};
 pub const ROOM: f64 = 0.15;
 /// How far inside the search heads, where the target has no aim.
 const COMFORT: f64 = 0.3;
+/// How near its aim is near enough.
+pub const NEAR: f64 = 0.06;
 /// Within this of where it should be, the penalty is gentle.
 const KNEE: f64 = 0.2;
 /// A `never` has this many factors of e to a width.
@@ -28,6 +30,8 @@ pub struct Standing {
     pub value: f64,
     /// How far inside its band it is; negative outside.
     pub depth: f64,
+    /// The same, but small while it is far from its aim.
+    pub room: f64,
     /// The standard error of `depth`.
     pub error: f64,
     pub penalty: f64,
@@ -128,10 +132,17 @@ impl Goal {
         min.map_or(1e3, |min| inside(min, 1.0)).min(max.map_or(1e3, |max| inside(max, -1.0)))
     }
 
+    fn room(&self, value: f64) -> f64 {
+        let Some(aim) = self.row.band.aim else { return self.depth(value) };
+        // An aim near an edge gives way to the room that a proof needs.
+        let stray = (value - aim).abs() / self.width - (ROOM - self.depth(aim)).max(0.0);
+        self.depth(value).min((ROOM + NEAR - stray).max(0.01))
+    }
+
     fn shortfall(&self, value: f64) -> f64 {
         let depth = self.depth(value);
         match self.row.band.aim {
-            Some(aim) => ((value - aim).abs() / self.width / 2.0).min(1.0) + (ROOM + 0.03 - depth).max(0.0),
+            Some(aim) => ((value - aim).abs() / self.width).min(1.0) + (ROOM + 0.03 - depth).max(0.0),
             None => COMFORT - depth,
         }
     }
@@ -147,6 +158,6 @@ impl Goal {
         let error = sqrt(variance * self.pools.len().min(2) as f64) / self.width;
         let shortfall = self.shortfall(value);
         let noise = self.weight * (penalty(shortfall + error) - penalty(shortfall - error)) / 2.0;
-        Standing { goal: GoalId::Sampled(at), value, depth, error, penalty: whole, noise }
+        Standing { goal: GoalId::Sampled(at), value, depth, room: self.room(value), error, penalty: whole, noise }
     }
 }

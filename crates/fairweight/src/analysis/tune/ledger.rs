@@ -173,7 +173,7 @@ fn new_goal(row: Row, promise: &Promise, is_rate: bool, first: Sighting) -> Goal
         Promise::Trend { rising, tolerance, .. } => {
             let size = if is_rate { 1.0 } else { first.mean.abs().max(goal.width) };
             (goal.row.kind, goal.row.band.max) = (Kind::Trend, Some(tolerance.unwrap_or(size / 100.0)));
-            (goal.is_rising, goal.width) = (rising, size * 0.05);
+            (goal.is_rising, goal.width) = (rising, size * 0.2);
         }
     }
     goal

@@ -112,7 +112,7 @@ impl<'r, 'a> Model<'r, 'a> {
             Some(standing.goal) != self.rig.muted && self.only.is_none_or(|only| only == standing.goal)
         };
         let sum = |all: std::rc::Rc<[Standing]>| all.iter().filter(counts).map(|standing| standing.penalty).sum();
-        self.rig.exact.standings(point).map_or(1e6, sum)
+        self.rig.exact.standings(point).map_or(1e9, sum)
     }
 
     /// Sets one dial, and brings all but the exact promises up to date.

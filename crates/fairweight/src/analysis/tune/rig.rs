@@ -8,7 +8,7 @@ use libm::sqrt;
 
 use super::exact::Exact;
 use super::gauge::{self, Line, Scale};
-use super::goal::{Goal, GoalId, Standing};
+use super::goal::{Goal, GoalId, NEAR, Standing};
 use super::ledger::Ledger;
 use super::space::{self, Point, Space};
 use super::{Refusal, wiring};
@@ -258,7 +258,8 @@ impl<'a> Rig<'a> {
         let mut wanted = vec![GLANCE; self.orders.len()];
         for standing in &outlook.standings {
             let Some(goal) = self.goal(standing.goal) else { continue };
-            let error = goal.width * (standing.depth.abs() / 4.0).max(0.2);
+            let finest = if goal.row.band.aim.is_some() { NEAR } else { 0.2 };
+            let error = goal.width * (standing.depth.abs() / 4.0).max(finest);
             for (pool, at) in goal.pools.values().flat_map(|pool| pool.gauges.iter().map(move |at| (pool, *at))) {
                 let gauge = &self.ledger.gauges[at];
                 let seen = gauge.sighting(&outlook.point).unwrap_or_default();
@@ -280,7 +281,7 @@ impl<'a> Rig<'a> {
         loop {
             let standings = self.assess(point).standings;
             let reaches = |standing: &Standing, doubt: f64| {
-                standing.depth + doubt * standing.error + 0.002 >= self.need(standing.goal)
+                standing.room + doubt * standing.error + 0.002 >= self.need(standing.goal)
             };
             if !standings.iter().all(|standing| reaches(standing, doubt)) {
                 return Ok(false);

@@ -101,7 +101,7 @@ impl Climb {
     /// Looks about at random, to learn the slopes of the promises that still lack room.
     fn probe(&self, rig: &mut Rig<'_>, here: &Outlook, wanted: &[u64]) -> Searched<()> {
         let mut seeds = vec![0; wanted.len()];
-        for standing in here.standings.iter().filter(|standing| standing.depth < rig.need(standing.goal)) {
+        for standing in here.standings.iter().filter(|standing| standing.room < rig.need(standing.goal)) {
             rig.cells(standing.goal).into_iter().for_each(|cell| seeds[cell] = (wanted[cell] / 2).max(GLANCE));
         }
         let mut is_probed = vec![false; here.point.len()];

@@ -153,6 +153,10 @@ impl Space {
         (0..self.dials.len()).filter(|at| point[*at] != self.dials[*at].home).collect()
     }
 
+    pub fn is_moved(&self, point: &[f64]) -> Vec<bool> {
+        self.dials.iter().zip(point).map(|(dial, value)| *value != dial.home).collect()
+    }
+
     /// The point with one dial put back.
     pub fn without(&self, point: &[f64], dial: usize) -> Point {
         with(point, dial, self.dials[dial].home)

@@ -62,17 +62,17 @@ fn do_without(rig: &mut Rig<'_>, trail: &mut Trail, dial: usize, may_rework: boo
 /// Looks for a passing setting near `from` that costs less than the best, and leaves the `banned` dial alone.
 fn rework(rig: &mut Rig<'_>, trail: &mut Trail, from: &Outlook, banned: Option<usize>) -> Searched<()> {
     let (mut rng, cost) = (Rng::new(rig.rng.bits()), rig.space.cost(&trail.best));
-    let only_moved = |point: &[f64]| point.iter().zip(&rig.space.dials).map(|(at, dial)| *at != dial.home).collect();
+
     let region = |is_free, radius| Region { radius, thrift: THRIFT, is_free, fences: Vec::new() };
     let model = Model::new(rig, from);
     let is_hopeful = |point: &Point| {
-        let has_hope = |standing: &Standing| standing.depth > rig.need(standing.goal) - HOPE;
+        let has_hope = |standing: &Standing| standing.room > rig.need(standing.goal) - HOPE;
         rig.space.cost(point) < cost - 0.02 && model.predict(point).iter().all(has_hope)
     };
-    let freedoms = [only_moved(&from.point), (0..from.point.len()).map(|at| Some(at) != banned).collect()];
+    let freedoms = [rig.space.is_moved(&from.point), (0..from.point.len()).map(|at| Some(at) != banned).collect()];
     let optimum = |is_free| model.optimum(&from.point, &region(is_free, 1.0), Some(&mut rng));
     let Some(start) = freedoms.into_iter().map(optimum).find(is_hopeful) else { return Ok(()) };
-    let region = Region { thrift: THRIFT / 2.0, ..region(only_moved(&start), 0.3) };
+    let region = Region { thrift: THRIFT / 2.0, ..region(rig.space.is_moved(&start), 0.3) };
     if !rig.look(&start, &vec![2 * GLANCE; rig.orders.len()])? {
         return Ok(());
     }
@@ -82,6 +82,17 @@ fn rework(rig: &mut Rig<'_>, trail: &mut Trail, from: &Outlook, banned: Option<u
         trail.push(rig, &end);
     }
     Ok(())
+}
+
+/// Makes sure of the best setting, and mends it if need be with the levers that it already moves.
+pub fn secure(rig: &mut Rig<'_>, trail: &mut Trail) -> Searched<bool> {
+    let region = Region { radius: 0.2, is_free: rig.space.is_moved(&trail.best), ..Climb::new(rig).region };
+    let climb = Climb { region, patience: 3.0, max_steps: 8, seeds: 16.0 * GLANCE as f64 };
+    let (end, is_good) = climb.run(rig, trail.best.clone(), &mut |_, _| {})?;
+    if is_good {
+        trail.push(rig, &end);
+    }
+    Ok(is_good)
 }
 
 /// Takes a dial back as far as leaves room, by halving.

@@ -5,7 +5,6 @@ use indexmap::IndexMap;
 use super::effects::{self, Effects};
 
 use super::goal::{GoalId, ROOM, Standing};
-use super::model::Model;
 use super::rig::{Halt, Outlook, Rig, Searched};
 use super::search::{Trail, search, seems_better};
 use super::space::{Point, Space};
@@ -81,7 +80,7 @@ impl Tuner<'_> {
                 trim::trim(&mut self.rig, &mut self.trail)?;
             }
             self.rig.rigour = f64::from(2 + self.proofs - proofs_before);
-            if !self.rig.settle(&self.trail.best, 0.0)?
+            if !trim::secure(&mut self.rig, &mut self.trail)?
                 && !search(&mut self.rig, &mut self.trail)?
                 && !self.scrapes_through()?
             {
@@ -114,7 +113,7 @@ impl Tuner<'_> {
         self.require(|_| 0.0);
         let is_inside = self.rig.settle(&self.trail.best, 2.0)?;
         let outlook = self.rig.assess(&self.trail.best);
-        let had = |standing: &Standing| (standing.depth - standing.error).clamp(0.0, ROOM);
+        let had = |standing: &Standing| (standing.room - standing.error).clamp(0.0, ROOM);
         self.require(|goal| outlook.of(goal).filter(|_| is_inside).map_or(ROOM, had));
         Ok(is_inside)
     }
@@ -216,13 +215,18 @@ fn estimated_rows(rig: &Rig<'_>, outlook: &Outlook) -> Result<Vec<Row>> {
 }
 
 fn changes(rig: &Rig<'_>, outlook: &Outlook) -> Vec<Change> {
-    let model = Model::new(rig, outlook);
     let change = |at: usize| {
-        let harm = |then: &Standing| (then.goal, then.penalty - outlook.of(then.goal).map_or(0.0, |now| now.penalty));
-        let mut harms: Vec<_> = model.predict(&rig.space.without(&outlook.point, at)).iter().map(harm).collect();
+        let harm = |then: &Standing| {
+            (then.goal, then.penalty - then.noise - outlook.of(then.goal).map_or(0.0, |now| now.penalty + now.noise))
+        };
+        let mut harms: Vec<_> = rig.assess(&rig.space.without(&outlook.point, at)).standings.iter().map(harm).collect();
         harms.sort_by(|a, b| b.1.total_cmp(&a.1));
         let most = harms.first().map_or(0.0, |(_, harm)| *harm);
-        let helps = harms.iter().take_while(|(_, harm)| *harm > most / 4.0).map(|(goal, _)| rig.row(*goal)).collect();
+        let helps = harms
+            .iter()
+            .take_while(|(_, harm)| *harm >= most.min(most / 4.0))
+            .map(|(goal, _)| rig.row(*goal))
+            .collect();
         let dial = &rig.space.dials[at];
         Change { path: dial.path.clone(), before: dial.before.clone(), after: dial.value(outlook.point[at]), helps }
     };

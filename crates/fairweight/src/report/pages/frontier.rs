@@ -34,11 +34,7 @@ pub fn blocks(conflict: &Conflict) -> [Block; 2] {
         columns: levers.iter().map(ToString::to_string).chain([named(first), named(second)]).collect(),
         rows: frontier.iter().zip(&settings).map(line).collect(),
     };
-    let point = |figures: [Estimate; 2]| Point {
-        x: figures[0].value,
-        y: Some(figures[1].into()),
-        ..Point::default()
-    };
+    let point = |figures: [Estimate; 2]| Point { x: figures[0].value, y: Some(figures[1].into()), ..Point::default() };
     let mut points: Vec<Point> = frontier.iter().map(|each| point(each.figures)).collect();
     points.sort_by(|a, b| a.x.total_cmp(&b.x));
     let curve = Curves {

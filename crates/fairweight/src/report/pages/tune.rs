@@ -189,7 +189,11 @@ impl TuneReport<'_> {
             let Block::Intervals(intervals) = block else { continue };
             let is_shown = |row: &Row| title(row.target_name(), row.scenario.as_deref()) == intervals.title;
             for (row, before) in self.tuned.rows.iter().zip(&self.tuned.before).filter(|(row, _)| is_shown(row)) {
-                let Some(line) = intervals.rows.iter_mut().find(|line| line.label == row_label(row)) else { continue };
+                let Some(line) =
+                    intervals.rows.iter_mut().find(|line| line.label.is_empty() || line.label == row_label(row))
+                else {
+                    continue;
+                };
                 line.before = *before;
                 if !self.is_confirmed() && row.verdict == Some(Verdict::Undecided) && row.more_trials.is_none() {
                     line.note.clear();
