@@ -32,11 +32,10 @@ pub struct Effects {
 pub fn measure(session: &Session, setting: &Setting, allowance: u64) -> Result<Effects> {
     let study = &session.study;
     let mut others = if study.measures.is_empty() { Vec::new() } else { run::requests(session, None)? };
+    // A scenario with no target is not played: it may be a slow one.
     others.retain(|request| {
-        !study
-            .targets
-            .iter()
-            .any(|target| target.scenario == request.scenario && target.measure.name == request.measure.name)
+        let mut targets = study.targets.iter().filter(|target| target.scenario == request.scenario).peekable();
+        targets.peek().is_some() && targets.all(|target| target.measure.name != request.measure.name)
     });
     // One figure for all cells keeps the list short.
     others.iter_mut().for_each(|request| request.each = Some(Vec::new()));
