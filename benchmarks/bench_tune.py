@@ -16,6 +16,7 @@ import statistics
 import subprocess
 import sys
 import tempfile
+import tomllib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -23,7 +24,6 @@ from typing import Any, Protocol
 
 import numpy as np
 import optuna
-import tomllib
 from common import ROOT, Row, fairweight, show
 from known_odds import PROBLEMS, Lever, Problem, Setting, write_study
 
