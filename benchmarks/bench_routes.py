@@ -7,6 +7,7 @@ start-up and any child included. Every route must agree with the loop on how man
 from __future__ import annotations
 
 import json
+import os
 import random
 import shutil
 import subprocess
@@ -91,6 +92,8 @@ def row(name: str, ours: Timing, loop: Timing, goal: float | None) -> Row:
 
 
 def run() -> list[Row]:
+    # With this set, as containers often have it, Python would write each reply by itself.
+    os.environ.pop("PYTHONUNBUFFERED", None)
     program, example = fairweight(), rust_example()
     length, loop = 1, plain_loop(parameters(1))
     luau = route(program, 'script = "combat.luau"', parameters(1), 300_000, loop)
