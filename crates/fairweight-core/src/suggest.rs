@@ -22,6 +22,18 @@ pub fn nearest<S: AsRef<str>>(typed: &str, known: impl IntoIterator<Item = S>) -
         .map(|(_, name)| name.as_ref().to_owned())
 }
 
+/// Whether `typed` is so near to `known` that it is unlikely to be a name in its own right, as `tier2` is beside `tier1`.
+pub fn is_slip_for(typed: &str, known: &str) -> bool {
+    let digits = |name: &str| name.chars().filter(char::is_ascii_digit).collect::<String>();
+    let ends_in_a_tag = known.rsplit_once('_').is_some_and(|(_, tag)| tag.len() == 1);
+    let (lower_typed, lower_known) = (typed.to_lowercase(), known.to_lowercase());
+    let is_one_edit_away = || {
+        (5..200).contains(&known.len()) && typed.len() < 200 && strsim::osa_distance(&lower_typed, &lower_known) == 1
+    };
+    typed != known
+        && (lower_typed == lower_known || digits(typed) == digits(known) && !ends_in_a_tag && is_one_edit_away())
+}
+
 /// The mend for an unknown name: the nearest known one, or else a list of them.
 pub fn mend<S: AsRef<str>>(typed: &str, known: impl IntoIterator<Item = S>) -> String {
     let known: Vec<S> = known.into_iter().collect();

@@ -33,7 +33,6 @@
 //!     Lab::for_game::<Swing>().assert_fair("balance.toml");
 //! }
 //! ```
-#![allow(dead_code, unused_imports)]
 
 mod analysis;
 mod bundled;

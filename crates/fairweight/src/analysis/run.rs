@@ -79,7 +79,13 @@ fn measure(session: &Session, requests: Vec<Request>, mut dump: Option<Dump<'_>>
             ));
         }
     }
-    let warnings = session.warnings().into_iter().chain(sample.warnings()).chain(unsteady_warning(&rows)).collect();
+    let warnings = session
+        .warnings()
+        .into_iter()
+        .chain(sample.warnings())
+        .chain(unsteady_warning(&rows))
+        .chain(judge::gap_warnings(&rows))
+        .collect();
     let standard = Standard {
         alpha: session.alpha() / promises.len() as f64,
         looks: Looks::One,

@@ -108,7 +108,10 @@ impl Snapshot {
             family.entry(key.clone()).or_insert_with(|| each.row.clone());
         }
         let mut tables: IndexMap<_, Vec<_>> = IndexMap::new();
-        for (key, family) in all {
+        for (key, mut family) in all {
+            family.sort_by(|_, a, _, b| {
+                a.share_of.as_ref().zip(b.share_of.as_ref()).map_or(std::cmp::Ordering::Equal, |(a, b)| a.sort_order(b))
+            });
             tables.entry((key.scenario, key.name, key.of_target)).or_default().push(family);
         }
         for snapshot in snapshots {

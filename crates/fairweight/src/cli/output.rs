@@ -37,17 +37,25 @@ impl OutputFlags {
     }
 }
 
-/// `check --html balance.toml` is an easy slip, and must not cost the study.
 fn claim_page(path: &Path) -> Result<OutputFile> {
-    let is_named_as_page =
-        path.extension().is_some_and(|end| end.eq_ignore_ascii_case("html") || end.eq_ignore_ascii_case("htm"));
-    let holds_something_else =
-        || std::fs::read(path).is_ok_and(|old| !old.is_empty() && !old.starts_with(b"<!doctype html"));
-    if !is_named_as_page && path.is_file() && holds_something_else() {
-        let cause = format!("`--html` would overwrite `{}`, which is not a page", path.display());
-        return Err(InputError::new(cause, "put the page's name after the flag, as in `--html report.html`").into());
-    }
+    refuse_to_clobber(path, "--html", &["html", "htm"], b"<!doctype html")?;
     OutputFile::claim(path)
+}
+
+/// `check --html balance.toml` is an easy slip, and must not cost the study. So a file is replaced only
+/// if it is empty, is named with one of the format's `endings`, or `starts` as the format does.
+pub fn refuse_to_clobber(path: &Path, flag: &str, endings: &[&str], starts: &[u8]) -> Result<()> {
+    let is_named_so = path.extension().is_some_and(|end| endings.iter().any(|ending| end.eq_ignore_ascii_case(ending)));
+    let holds_something_else = || std::fs::read(path).is_ok_and(|old| !old.is_empty() && !old.starts_with(starts));
+    if is_named_so || !path.is_file() || !holds_something_else() {
+        return Ok(());
+    }
+    let cause = format!("`{flag}` would overwrite `{}`, which holds something else", path.display());
+    Err(InputError::new(
+        cause,
+        format!("put a new name after the flag, as in `{flag} report.{}`", endings.first().unwrap_or(&"csv")),
+    )
+    .into())
 }
 
 impl Output {

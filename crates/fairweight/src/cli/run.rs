@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::flags::{EachFlag, StudyArgs};
 use super::history::Recording;
-use super::output::{OutputFile, OutputFlags};
+use super::output::{OutputFile, OutputFlags, refuse_to_clobber};
 use super::{Context, Exit};
 use crate::analysis::run::{self, Measured};
 use crate::error::{Error, Result};
@@ -52,6 +52,17 @@ pub fn run(args: &Args, context: &mut Context<'_>) -> Result<Exit> {
 type Runner = fn(&Session, Option<&[Key]>, Option<run::Dump<'_>>) -> Result<Measured>;
 
 fn run_and_dump(runner: Runner, session: &Session, each: Option<&[Key]>, path: &Path) -> Result<Measured> {
+    // A table of the study is a CSV file too, so for one of those the name settles nothing.
+    let folder = session.study.origin.folder().unwrap_or(Path::new("."));
+    let mut tables =
+        session.study.tables.iter().filter_map(|table| folder.join(&table.file.as_ref()?.name).canonicalize().ok());
+    let is_a_table = path.canonicalize().is_ok_and(|real| tables.any(|table| table == real));
+    refuse_to_clobber(
+        path,
+        "--dump",
+        if is_a_table { &[] } else { &["csv"] },
+        if is_a_table { b"\0" } else { b"seed," },
+    )?;
     let file = OutputFile::claim(path)?;
     let mut dump = Dump::new().map_err(|error| file.unwritable(&error))?;
     let measured = runner(

@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use indexmap::IndexSet;
 
 use super::rule::Ruling;
-use super::{Row, Standard, exact_rows, rule};
+use super::{Kind, Row, Standard, exact_rows, rule};
 use crate::error::{InputError, Result};
 use crate::measure::{Plan, Question, Sample};
 use crate::session::Session;
@@ -96,8 +96,15 @@ pub fn check(session: &Session, levers: &Setting, options: CheckOptions) -> Resu
         project(session, &sample, question, standard, &mut ruling.rows)?;
         rows.extend(ruling.rows);
     }
+    require_matches(session, &rows)?;
     rows.sort_by_key(|row| row.target.as_ref().map(|(position, _)| *position));
-    let warnings = session.warnings().into_iter().chain(sample.warnings()).chain(unsteady_warnings(&rows)).collect();
+    let warnings = session
+        .warnings()
+        .into_iter()
+        .chain(sample.warnings())
+        .chain(unsteady_warnings(&rows))
+        .chain(gap_warnings(&rows))
+        .collect();
     let verdict = rows.iter().filter_map(|row| row.verdict).max().unwrap_or(Verdict::Pass);
     Ok(Checked { verdict, rows, games: sample.games(), warnings })
 }
@@ -129,6 +136,35 @@ fn project(
         }
     }
     Ok(())
+}
+
+/// A `where` on the results can be seen to match nothing only once they are in.
+fn require_matches(session: &Session, rows: &[Row]) -> Result<(), InputError> {
+    for target in session.study.targets.iter().filter(|target| target.measure.filter.is_none()) {
+        let Some(filter) = &target.filter else { continue };
+        let mut own = rows.iter().filter(|row| row.target_name() == target.name).peekable();
+        if own.peek().is_some() && own.all(|row| row.trials == 0 && row.left_out == 0) {
+            return Err(
+                InputError::new("this `where` matches no trial", "check it against `fairweight run`").at(&filter.place)
+            );
+        }
+    }
+    Ok(())
+}
+
+/// Rows that lack data, wholly or in some of their cells.
+pub fn gap_warnings(rows: &[Row]) -> IndexSet<String> {
+    let warning = |row: &Row| match row.estimate {
+        None if row.kind != Kind::Exact && row.target.is_some() => {
+            Some(format!("in some groups no trial gave `{}` a value", row.target_name()))
+        }
+        _ if row.partial && row.kind != Kind::Never => Some(format!(
+            "some cells of a group gave `{}` no value, so it speaks only of the others",
+            row.target_name()
+        )),
+        _ => None,
+    };
+    rows.iter().filter_map(warning).collect()
 }
 
 fn unsteady_warnings(rows: &[Row]) -> IndexSet<String> {

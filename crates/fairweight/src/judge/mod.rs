@@ -8,7 +8,7 @@ mod rule;
 mod spot_check;
 
 pub use band::Band;
-pub use check::{CheckOptions, Checked, check};
+pub use check::{CheckOptions, Checked, check, gap_warnings};
 pub use exact::exact_rows;
 pub use row::{Breach, Compared, Kind, Row};
 pub use rule::{Standard, rule};

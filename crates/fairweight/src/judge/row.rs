@@ -44,6 +44,8 @@ pub struct Row {
     pub verdict: Option<Verdict>,
     /// False for a mean whose samples are all equal, or that hangs on a few.
     pub steady: bool,
+    /// Whether some of its cells gave no value, so that it speaks only of the others.
+    pub partial: bool,
     /// For an undecided row, about how many more trials a cell would settle it, if any likely number would.
     pub more_trials: Option<u64>,
     /// The groups that a spread or a trend compares.
@@ -88,6 +90,7 @@ impl Row {
             trials: group.reading.trials,
             left_out: sample.left_out(question, group.cells.iter().copied()),
             steady: group.reading.is_steady(),
+            partial: group.is_partial,
             ..Self::default()
         }
     }

@@ -4,10 +4,10 @@ use fairweight_core::value::Map;
 use indexmap::IndexMap;
 
 use super::{Band, Breach, Compared, Kind, Row};
-use crate::error::Result;
+use crate::error::{InputError, Result};
 use crate::measure::{Estimate, Group, Question, Sample};
 use crate::stats::Looks;
-use crate::study::{Promise, Study};
+use crate::study::{Promise, Study, Summary};
 use crate::verdict::Verdict;
 
 /// A trend's tolerance unless the target gives one: a point of a rate, or 1% of a mean.
@@ -38,18 +38,32 @@ struct Entry<'a> {
     estimate: Option<Estimate>,
     /// Whether its interval may carry a verdict.
     is_ripe: bool,
+    /// Whether enough trials have been played to think that no sibling of it is still to turn up.
+    may_pass: bool,
 }
 
 /// One row for each group of `each`. A question with no target gets rows with no verdict.
 pub fn rule(study: &Study, sample: &Sample, question: &Question, standard: Standard) -> Result<Ruling> {
     let groups = sample.groups(question);
     let alpha = standard.alpha / groups.len() as f64;
+    let (splits_by_result, is_never) = (question.splits_by_result(), question.request.measure.summary == Summary::Ever);
     let mut sets: IndexMap<String, Vec<Entry<'_>>> = IndexMap::new();
     for group in groups {
-        let is_spent = group.cells.iter().all(|cell| sample.tallies[*cell].trials >= standard.max_trials);
+        let trials = || group.cells.iter().map(|cell| sample.tallies[*cell].trials);
+        let is_spent = trials().all(|trials| trials >= standard.max_trials);
+        // A group that results make may be rare, or may never occur in some cell, so it is waited for only so long.
+        let has_waited =
+            is_spent || splits_by_result && trials().all(|trials| trials >= study.trials_in(question.request.scenario));
+        let is_whole = !group.is_partial || has_waited || is_never;
+        let may_pass = !splits_by_result || has_waited || group.reading.trials == trials().sum::<u64>();
         let estimate = group.reading.projected(alpha, standard.looks, standard.projection);
         let name = format!("{:?}", (each_keys(question, &group.keys), &group.reading.share_of));
-        sets.entry(name).or_default().push(Entry { estimate, is_ripe: is_spent || group.reading.is_steady(), group });
+        sets.entry(name).or_default().push(Entry {
+            estimate,
+            is_ripe: is_whole && (is_spent || group.reading.is_steady()),
+            may_pass,
+            group,
+        });
     }
     let mut ruling = Ruling::default();
     for mut entries in sets.into_values() {
@@ -67,21 +81,38 @@ pub fn rule(study: &Study, sample: &Sample, question: &Question, standard: Stand
             Promise::Within(_) => within(&mut row, &entries),
             Promise::Never { tolerance } => never(&mut row, &entries, sample, *tolerance, alpha, standard.projection),
             Promise::Spread { .. } => spread(&mut row, &entries),
-            Promise::Trend { rising, tolerance, along } => {
+            Promise::Trend { rising, tolerance, along, is_relative } => {
                 if entries
                     .iter()
                     .all(|entry| entry.group.keys.get(&along.name).is_some_and(|key| key.as_f64().is_some()))
                 {
                     entries.sort_by(|a, b| a.group.keys[&along.name].sort_order(&b.group.keys[&along.name]));
+                } else if !question.parts[0].values.contains_key(&along.name)
+                    && entries
+                        .iter()
+                        .any(|entry| entry.group.keys.get(&along.name).is_some_and(|key| key.as_str().is_some()))
+                {
+                    let cause =
+                        format!("`{}` is text from the results, which has no order to rise or fall along", along.name);
+                    return Err(InputError::new(cause, "have the game return a number for it").at(&along.place).into());
                 }
-                trend(&mut row, &entries, *rising, *tolerance, sample.plan.is_fraction(question))
+                trend(
+                    &mut row,
+                    &entries,
+                    *rising,
+                    tolerance.unwrap_or(TREND_TOLERANCE),
+                    *is_relative && !sample.plan.is_fraction(question),
+                )
             }
         };
         if !target.promise.across().is_empty() {
             describe_compared(&mut row, &entries, sample, question);
         }
         if row.verdict == Some(Verdict::Undecided) {
-            ruling.needs.extend(open.into_iter().flat_map(|at| entries[at].group.cells));
+            let waiting = entries.iter().filter(|entry| !entry.may_pass);
+            ruling
+                .needs
+                .extend(open.into_iter().map(|at| &entries[at]).chain(waiting).flat_map(|entry| entry.group.cells));
         }
         ruling.rows.push(row);
     }
@@ -94,7 +125,9 @@ fn each_keys(question: &Question, keys: &Map) -> Map {
 
 fn decide(row: &mut Row, entries: &[Entry<'_>]) {
     let estimate = row.estimate.filter(|_| entries.iter().all(|entry| entry.is_ripe));
-    row.verdict = Some(estimate.map_or(Verdict::Undecided, |estimate| row.band.verdict(estimate)));
+    let verdict = estimate.map(|estimate| row.band.verdict(estimate));
+    let is_early = verdict == Some(Verdict::Pass) && !entries.iter().all(|entry| entry.may_pass);
+    row.verdict = verdict.filter(|_| !is_early).or(Some(Verdict::Undecided));
 }
 
 // Each of the four promises sets the row's verdict, and returns the entries that could still change it.
@@ -166,7 +199,7 @@ fn spread(row: &mut Row, entries: &[Entry<'_>]) -> Vec<usize> {
     (0..all.len()).filter(|at| !entries[*at].is_ripe || could_matter(&all[*at])).collect()
 }
 
-fn trend(row: &mut Row, entries: &[Entry<'_>], rising: bool, tolerance: Option<f64>, is_fraction: bool) -> Vec<usize> {
+fn trend(row: &mut Row, entries: &[Entry<'_>], rising: bool, tolerance: f64, is_relative: bool) -> Vec<usize> {
     let all = estimates(entries);
     let wrong_way = |pair: &[Estimate]| {
         let (more, less) = if rising { (pair[0], pair[1]) } else { (pair[1], pair[0]) };
@@ -174,8 +207,7 @@ fn trend(row: &mut Row, entries: &[Entry<'_>], rising: bool, tolerance: Option<f
     };
     let steps: Vec<Estimate> = all.windows(2).map(wrong_way).collect();
     let sizes: Vec<f64> = all.iter().map(|each| each.value.abs()).filter(|size| !size.is_nan()).collect();
-    let scale = if is_fraction { 1.0 } else { sizes.iter().sum::<f64>() / sizes.len().max(1) as f64 };
-    let tolerance = tolerance.unwrap_or(TREND_TOLERANCE * scale);
+    let tolerance = tolerance * if is_relative { sizes.iter().sum::<f64>() / sizes.len().max(1) as f64 } else { 1.0 };
     let worst = |part: fn(&Estimate) -> f64| most(steps.iter().map(part));
     let estimate =
         Estimate { value: worst(|step| step.value), low: worst(|step| step.low), high: worst(|step| step.high) };
@@ -197,4 +229,5 @@ fn describe_compared(row: &mut Row, entries: &[Entry<'_>], sample: &Sample, ques
     row.trials = question.cells().map(|cell| sample.tallies[cell].trials).sum();
     row.left_out = sample.left_out(question, question.cells());
     row.steady = entries.iter().all(|entry| entry.group.reading.is_steady());
+    row.partial = entries.iter().any(|entry| entry.group.is_partial);
 }

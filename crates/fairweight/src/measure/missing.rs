@@ -34,8 +34,8 @@ impl Sample {
 
             let arm = &self.plan.observers[first].arm;
             let fields: Vec<String> = session.survey(std::slice::from_ref(arm))?.fields.keys().cloned().collect();
-            let nearest =
-                suggest::nearest(&used.name, &fields).or_else(|| suggest::nearest(&used.name, arm.cell.names()));
+            let nearest = suggest::nearest(&used.name, &fields)
+                .or_else(|| suggest::nearest(&used.name, arm.cell.names()).filter(|name| *name != used.name));
             let (most_trials, most_time) = if nearest.is_some() { PATIENCE_WITH_A_NEAR_MISS } else { PATIENCE };
             let trials: u64 = cells().map(|cell| self.tallies[cell].trials).sum();
             if is_final

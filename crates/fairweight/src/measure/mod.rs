@@ -9,12 +9,13 @@ mod plan;
 mod probe;
 mod reading;
 mod sample;
+mod slips;
 mod survey;
 mod tally;
 
 pub use observer::{Batch, Observer};
 pub use plan::{Part, Plan, Question, Request};
-pub use probe::{Observations, Unit};
+
 pub use reading::{Estimate, Reading};
 pub use sample::{Group, Sample};
 pub use survey::{FieldKind, Survey};

@@ -65,6 +65,11 @@ pub struct Part {
 }
 
 impl Question {
+    /// Whether a result's fields split it into groups.
+    pub fn splits_by_result(&self) -> bool {
+        self.parts.first().is_some_and(|part| self.keys.iter().any(|key| !part.values.contains_key(key)))
+    }
+
     pub fn cells(&self) -> impl Iterator<Item = usize> + '_ {
         self.parts.iter().flat_map(|part| part.cells.iter().copied())
     }
@@ -141,6 +146,8 @@ impl Drafts {
         let axes = || first.axes.keys().map(|axis| Key::from_flag("matrix", axis)).collect();
         let each = request.each.clone().unwrap_or_else(axes);
         let keys: Vec<&Key> = each.iter().chain(request.across()).collect();
+        super::slips::refuse_ambiguous_columns(&request, &keys, first, survey)?;
+        self.warnings.extend(super::slips::misspelt_values(&request.measure, survey));
         let (of_cell, of_result): (Vec<&Key>, Vec<&Key>) =
             keys.iter().partition(|key| cell_value(first, key, survey).is_some());
         let filter = request.target.as_ref().and_then(|target| target.filter.as_ref());
@@ -263,6 +270,7 @@ impl Drafts {
             let mut layout = Layout::default();
             let mut probes = Vec::new();
             for at in queries {
+                let survey = &*survey.expecting(&self.queries[at].measure, &arm.cell);
                 let compiler =
                     Compiler { cell: &arm.cell, survey, layout: &mut layout, uses: Vec::new(), lenient: false };
                 probes.push(Probe::compile(at, &self.queries[at], compiler, session.engine()?.backend())?);
@@ -279,12 +287,8 @@ impl Drafts {
 
 /// The value of a key that the cell settles: an axis, a column, or a parameter that no result hides.
 fn cell_value(cell: &Cell, key: &Key, survey: &Survey) -> Option<Value> {
-    let of_row = || {
-        let (axis, column) = key.name.split_once('.').filter(|(axis, _)| cell.axes.contains_key(*axis))?;
-        cell.axes[axis].child(column).or_else(|| cell.attribute(column))
-    };
     let parameter = || cell.parameter(&key.name).filter(|_| !survey.has(&key.name));
-    cell.attribute(&key.name).or_else(of_row).or_else(parameter).cloned()
+    cell.attribute(&key.name).or_else(parameter).cloned()
 }
 
 fn is_about_the_cell(condition: &Expr, cell: &Cell, survey: &Survey) -> bool {

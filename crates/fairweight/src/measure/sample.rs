@@ -28,6 +28,8 @@ pub struct Group<'a> {
     pub reading: Reading,
     /// For a `never`, the first game that broke it, and its cell.
     pub witness: Option<(Witness, usize)>,
+    /// Whether some of its cells have given it no value, so that the reading is of the others alone.
+    pub is_partial: bool,
 }
 
 impl Sample {
@@ -96,13 +98,25 @@ impl Sample {
                 question.keys.iter().filter_map(|key| Some((key.clone(), value(key)?))).collect()
             };
             if by_keys.is_empty() {
-                groups.push(Group { keys: keys(&[]), cells: &part.cells, reading: Reading::empty(), witness: None });
+                groups.push(Group {
+                    keys: keys(&[]),
+                    cells: &part.cells,
+                    reading: Reading::empty(),
+                    witness: None,
+                    is_partial: false,
+                });
             }
             for cells in by_keys.values() {
                 let Some((_, probe)) = self.plan.probe(question, cells[0].0) else { continue };
                 let witness = cells.iter().filter_map(|(cell, accumulator)| Some((accumulator.witness?, *cell))).min();
                 let accumulators: Vec<&Accumulator> = cells.iter().map(|(_, accumulator)| *accumulator).collect();
-                let group = |reading| Group { keys: keys(&accumulators[0].keys), cells: &part.cells, reading, witness };
+                let group = |reading| Group {
+                    keys: keys(&accumulators[0].keys),
+                    cells: &part.cells,
+                    reading,
+                    witness,
+                    is_partial: cells.len() < part.cells.len(),
+                };
                 groups.extend(Reading::pool(probe, &accumulators).into_iter().map(group));
             }
         }
@@ -143,7 +157,9 @@ impl Sample {
             warnings.insert(format!("`{name}` leaves out {count} {what} with a null or absent field"));
         }
         warnings.extend(self.unfinished_warning());
-        if !self.tallies.is_empty() && self.tallies.iter().all(|tally| tally.trials > 1 && tally.only_result.is_some())
+        if !self.tallies.is_empty()
+            && self.tallies.iter().all(|tally| tally.trials > 1 && tally.only_result.is_some())
+            && self.plan.observers.iter().all(|observer| observer.arm.orders() == 1)
         {
             warnings.insert("every trial of a cell gave an identical result: if the game has chance in it, check that it draws from its seed".into());
         }

@@ -65,6 +65,6 @@ pub fn difference(before: (&Evidence, &Pulls), after: (&Evidence, &Pulls), alpha
     let change = after.0.estimate - before.0.estimate;
     let is_flat_but_moved = before.0.shape == Shape::Open && width == 0.0;
     let unseen = (1.0 - pow(alpha / 2.0, 1.0 / seeds)) * if is_flat_but_moved { 2.0 * change.abs() } else { width };
-    let margin = seen.max(unseen);
-    Interval { low: change - margin, high: change + margin }
+    let (margin, most) = (seen.max(unseen), if before.0.shape == Shape::Open { f64::INFINITY } else { width });
+    Interval { low: (change - margin).max(-most), high: (change + margin).min(most) }
 }

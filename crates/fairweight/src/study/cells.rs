@@ -40,8 +40,8 @@ pub struct Cell {
     /// The parameters as formulas see them. Always a map.
     pub params: Value,
     pub orders: Arc<Vec<Vec<String>>>,
-    /// The rows that its table axes name.
-    rows: Vec<Value>,
+    /// The row that each of its table axes names, by axis.
+    rows: Map,
     lists: Arc<Map>,
     replay: Arc<Replay>,
 }
@@ -91,7 +91,12 @@ impl Study {
             }
             late.iter().try_for_each(|change| self.change(change, &mut params))?;
             let lists = workings.finish(&values, &mut params)?;
-            let row = |axis: &Axis| params.child(axis.table.as_ref()?)?.child(&values[&axis.name].to_string()).cloned();
+            let row = |axis: &Axis| {
+                Some((
+                    axis.name.clone(),
+                    params.child(axis.table.as_ref()?)?.child(&values[&axis.name].to_string())?.clone(),
+                ))
+            };
             let (rows, orders) = (axes.iter().filter_map(row).collect(), scenario.orders.clone());
             let mut cell = Cell {
                 scenario: scenario_at,
@@ -177,10 +182,20 @@ fn combinations(axes: &[Axis]) -> Vec<Map> {
 }
 
 impl Cell {
-    /// An axis, or a column of a row that an axis names.
+    /// An axis, or a column of a row that an axis names: `level`, or `hero.level` to say whose.
     pub fn attribute(&self, name: &str) -> Option<&Value> {
-        let column = |row| Value::child(row, name);
-        value::find(&self.axes, name).map(|(_, value)| value).or_else(|| self.rows.iter().find_map(column))
+        let column = || self.rows.values().find_map(|row| row.child(name)).filter(|_| self.rivals(name).is_none());
+        let of_axis = || {
+            let (axis, column) = name.split_once('.')?;
+            self.rows.get(axis).or_else(|| self.axes.get(axis))?.child(column)
+        };
+        value::find(&self.axes, name).map(|(_, value)| value).or_else(column).or_else(of_axis)
+    }
+
+    /// Two axes whose rows both have this column, so that the bare name could mean either.
+    pub fn rivals(&self, name: &str) -> Option<[&str; 2]> {
+        let mut owners = self.rows.iter().filter(|(_, row)| row.child(name).is_some()).map(|(axis, _)| &**axis);
+        Some([owners.next()?, owners.next()?]).filter(|_| value::find(&self.axes, name).is_none())
     }
 
     fn is_among(&self, wanted: &[Override]) -> bool {
@@ -222,7 +237,7 @@ impl Scope for Cell {
     }
 
     fn names(&self) -> Vec<String> {
-        let columns = self.rows.iter().flat_map(Value::child_names);
+        let columns = self.rows.values().flat_map(Value::child_names);
         let names: indexmap::IndexSet<String> =
             self.axes.names().into_iter().chain(columns).chain(self.params.child_names()).collect();
         names.into_iter().collect()

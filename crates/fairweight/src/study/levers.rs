@@ -18,7 +18,6 @@ pub struct Lever {
     /// As the study writes it: the levers of one `*` share it.
     pub declared: String,
     pub domain: Domain,
-    pub place: Place,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -87,8 +86,7 @@ impl Study {
             }
             for path in paths {
                 self.check_domain(&path, &domain, node)?;
-                let lever =
-                    Lever { path, declared: declared.clone(), domain: domain.clone(), place: node.key_place.clone() };
+                let lever = Lever { path, declared: declared.clone(), domain: domain.clone() };
                 match levers.iter_mut().find(|earlier| earlier.path == lever.path) {
                     // A row's own lever wins over a `*`.
                     Some(earlier) if !declared.contains('*') => *earlier = lever,

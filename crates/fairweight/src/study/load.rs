@@ -90,12 +90,30 @@ impl Study {
             }
             declared.declare(&mut self.params, &self.tables)?;
         }
+        for misplaced in self
+            .declared
+            .iter()
+            .filter(|declared| ["trials", "max_trials", "confidence"].contains(&declared.path.as_str()))
+        {
+            self.warnings.push(format!(
+                "`{}` under [params] goes to the game; the study's own belongs above the first [section]",
+                misplaced.path
+            ));
+        }
         self.known = self.params.clone();
         for scenario in &self.scenarios {
             let axes =
                 scenario.axes.iter().map(|axis| Override::new(&axis.name, axis.values[0].clone(), axis.place.clone()));
             for declared in scenario.params.iter().cloned().chain(axes) {
-                if paths::expand(&self.known, &declared.path).is_err() {
+                if let Err(missing) = paths::expand(&self.known, &declared.path) {
+                    if let Some(meant) = missing.known.iter().find(|known| {
+                        suggest::is_slip_for(&missing.step, known)
+                            && self.tables.get(known).is_none()
+                            && format!("{}s", missing.step) != **known
+                    }) {
+                        self.warnings
+                            .push(format!("`{}` is a new parameter beside `{meant}`: is it misspelt?", declared.path));
+                    }
                     declared.declare(&mut self.known, &self.tables)?;
                 }
             }
@@ -178,19 +196,12 @@ fn read_defaults(top: &Section<'_>, game: &GameSpec, origin: &Origin) -> Checked
         }
     }
     if let Some((_, from_file)) = &game.params_file {
-        merge(&mut params, from_file);
+        paths::merge(&mut params, from_file);
     }
     for table in tables.iter().filter(|table| !table.inherited) {
         *paths::entry(&mut params, std::slice::from_ref(&table.name)) = table.rows.clone();
     }
     Ok((Tables::new(tables)?, params))
-}
-
-fn merge(under: &mut Value, over: &Value) {
-    match over.as_map().filter(|_| under.as_map().is_some()) {
-        Some(map) => map.iter().for_each(|(key, value)| merge(paths::entry(under, std::slice::from_ref(key)), value)),
-        None => *under = over.clone(),
-    }
 }
 
 fn read_confidence(node: &Node) -> Checked<f64> {

@@ -31,7 +31,7 @@ pub use game::{GameSpec, Route};
 use indexmap::IndexMap;
 pub use levers::{Domain, Lever};
 pub use measures::{Key, Measure, Summary};
-pub use origin::{Origin, STUDY_FILE};
+pub use origin::Origin;
 pub use overrides::{Override, parse_value, type_value};
 pub use scenario::Scenario;
 pub use size::Effort;

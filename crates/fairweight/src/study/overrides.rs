@@ -61,11 +61,18 @@ impl Override {
             None if self.is_under_a_list(params) => return self.change(params),
             None => self.steps.clone(),
         };
-        let entry = paths::entry(params, &steps);
-        if entry.as_map().is_none() || self.value.as_map().is_none_or(|map| !map.is_empty()) {
-            *entry = self.value.clone();
-        }
+        self.lay_on(paths::entry(params, &steps));
         Ok(())
+    }
+
+    fn lay_on(&self, old: &mut Value) {
+        paths::merge(old, self.as_percentage(old).as_ref().unwrap_or(&self.value));
+    }
+
+    /// TOML has no bare 90%, so "90%" laid over a number is that number.
+    fn as_percentage(&self, old: &Value) -> Option<Value> {
+        let text = self.value.as_str().filter(|text| text.ends_with('%') && old.as_f64().is_some())?;
+        Some(parse_value(text)).filter(|value| value.as_f64().is_some())
     }
 
     fn is_under_a_list(&self, params: &Value) -> bool {
@@ -77,8 +84,10 @@ impl Override {
     pub(super) fn change(&self, params: &mut Value) -> Checked<()> {
         for steps in self.targets(params)? {
             let entry = paths::entry(params, &steps);
-            self.check_kind(entry)?;
-            *entry = self.value.clone();
+            if self.as_percentage(entry).is_none() {
+                self.check_kind(entry)?;
+            }
+            self.lay_on(entry);
         }
         Ok(())
     }

@@ -100,6 +100,14 @@ pub fn entry<'a>(params: &'a mut Value, steps: &[Arc<str>]) -> &'a mut Value {
     })
 }
 
+/// Lays `over` on `under`: tables merge, and anything else replaces.
+pub fn merge(under: &mut Value, over: &Value) {
+    match over.as_map().filter(|_| under.as_map().is_some()) {
+        Some(map) => map.iter().for_each(|(key, value)| merge(entry(under, std::slice::from_ref(key)), value)),
+        None => *under = over.clone(),
+    }
+}
+
 /// The top-level name that a path starts with.
 pub fn root(path: &str) -> &str {
     path.split('.').next().unwrap_or(path).trim()

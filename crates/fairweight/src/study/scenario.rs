@@ -90,7 +90,15 @@ fn read_matrix(section: &Section<'_>, tables: &Tables) -> Checked<Vec<Axis>> {
 
 fn read_axis(node: &Node, tables: &Tables) -> Checked<Axis> {
     let (values, table) = match &node.content {
-        Content::Table(_) => {
+        Content::Table(entries) => {
+            if let Some(inner) =
+                entries.iter().find(|entry| matches!(entry.content, Content::List(_)) && entry.key != "range")
+            {
+                return Err(inner.key_error(
+                    "an axis with a dot in its name needs quotes",
+                    format!("write \"{}.{}\" = [...]", node.key, inner.key),
+                ));
+            }
             let section = node.section(keys::AXIS)?;
             match (section.get("table"), section.get("range")) {
                 (Some(name), None) => row_keys(name, tables)?,

@@ -39,6 +39,8 @@ pub enum Promise {
         along: Key,
         rising: bool,
         tolerance: Option<f64>,
+        /// Whether, for a measure that is no rate, the tolerance is a share of its size.
+        is_relative: bool,
     },
     Never {
         tolerance: f64,
@@ -196,7 +198,13 @@ fn read_trend(trend: &Node, section: &Section<'_>) -> Checked<Promise> {
         step if step >= 0.0 => Ok(step),
         _ => Err(node.misfit("0 or more", "tolerance = \"1%\"")),
     })?;
-    Ok(Promise::Trend { along: Key { name: trend.text()?.into(), place: trend.place.clone() }, rising, tolerance })
+    let is_relative = section.get("tolerance").is_none_or(|node| node.value().to_string().contains('%'));
+    Ok(Promise::Trend {
+        along: Key { name: trend.text()?.into(), place: trend.place.clone() },
+        rising,
+        tolerance,
+        is_relative,
+    })
 }
 
 fn read_band(node: &Node, section: &Section<'_>) -> Checked<Promise> {

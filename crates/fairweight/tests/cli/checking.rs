@@ -268,3 +268,42 @@ fn colour_and_width_follow_the_environment() {
     assert!(!with(&[("CLICOLOR_FORCE", "1"), ("NO_COLOR", "1")]).contains('\x1b'));
     assert!(with(&[("COLUMNS", "44")]).lines().all(|line| line.chars().count() <= 44));
 }
+
+#[test]
+fn a_group_waits_for_a_cell_that_seldom_gives_a_value() {
+    // Bosses are rare where p is low, and are beaten with the chance p: the cells' mean is 50%.
+    let folder = Folder::luau(
+        "return { boss = rng:chance(if params.p < 0.5 then 0.005 else 0.9), won = rng:chance(params.p) }",
+        "max_trials = 3000",
+        "[matrix]\np = [0.1, 0.9]\n[[target]]\nmeasure = 'rate(won where boss)'\neach = []\nmin = '40%'\nmax = '60%'",
+    );
+    (1..=5).for_each(|seed| assert_ne!(folder.json(&format!("check --seed {seed}"))["verdict"], "fail"));
+}
+
+#[test]
+fn a_spread_over_result_groups_does_not_pass_before_a_rare_one_can_show() {
+    let folder = Folder::luau(
+        "local kind = if rng:chance(0.004) then 'rare' else rng:pick({ 'a', 'b' })\nreturn { kind = kind, won = kind == 'rare' }",
+        "",
+        "[[target]]\nmeasure = 'rate(won)'\nspread = ['kind']\nmax = '40%'",
+    );
+    (1..=5).for_each(|seed| assert_eq!(folder.json(&format!("check --seed {seed}"))["verdict"], "fail"));
+}
+
+#[test]
+fn a_matrix_value_merges_with_a_table_and_a_percentage_over_a_number_is_a_number() {
+    let folder = Folder::luau(
+        "return { hp = params.hero.hp, armor = params.hero.armor, p = params.p }",
+        "",
+        "[params]\np = 0.5\nhero = { hp = 1, armor = 2 }\n[matrix]\nhero = [{ hp = 5 }]\np = ['90%']",
+    );
+    assert_eq!(folder.json("trace --seed 1")["result"], json!({"hp": 5, "armor": 2, "p": 0.9}));
+}
+
+#[test]
+fn a_trend_tolerance_in_percent_is_a_share_of_the_mean() {
+    let study = ToyStudy::new(
+        "[params]\nnoise = 1\n[matrix]\nbase = [100, 105]\n[[target]]\nmeasure = 'mean(prize)'\nfalling = 'base'\ntolerance = '10%'",
+    );
+    study.run("check").exits(0);
+}

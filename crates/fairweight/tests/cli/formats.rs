@@ -133,7 +133,7 @@ fn a_bad_page_path_is_refused_before_the_game_is_played() {
 fn a_page_replaces_a_page_but_never_a_study() {
     let folder = names();
     let study = folder.read("balance.toml");
-    folder.run("check --html balance.toml").exits(2).says(&["not a page", "--html report.html"]);
+    folder.run("check --html balance.toml").exits(2).says(&["holds something else", "--html report.html"]);
     assert_eq!(folder.read("balance.toml"), study);
     for (command, code) in [("check", 1), ("run", 0)] {
         folder.run(&format!("{command} --html page")).exits(code);

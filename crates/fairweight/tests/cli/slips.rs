@@ -120,3 +120,63 @@ fn each_limit_of_a_study_is_named() {
     }
     ToyStudy::new(&TARGET.repeat(10_001)).run("check").exits(2).says(&["the limit is 10000"]);
 }
+
+#[test]
+fn what_would_give_a_plausible_wrong_answer_is_refused() {
+    refused(
+        "max_trials = 100\n[params]\nbase = 100\n[[target]]\nmeasure = 'mean(base)'\nmin = 50",
+        5,
+        &["no trial has a field `base`"],
+    );
+    refused(
+        "max_trials = 100\n[[target]]\nmeasure = 'rate(won)'\nmin = 0.5\nwhere = 'roll > 7'",
+        5,
+        &["matches no trial"],
+    );
+    refused(&target("measure = 'mean(wait)'\nrising = 'ending'"), 5, &["has no order"]);
+    refused("[matrix]\nhero.hp = [5, 6]", 2, &["\"hero.hp\""]);
+}
+
+#[test]
+fn a_column_that_two_axes_have_must_say_whose_it_is() {
+    let tables = "[tables.heroes]\nrange = { lane = [1, 2] }\ncolumns = { level = 'lane' }\n\
+        [tables.foes]\nrange = { idle = [1, 2] }\ncolumns = { level = 'idle * 10' }\n\
+        [matrix]\nlane = { table = 'heroes' }\nidle = { table = 'foes' }\n";
+    refused(&format!("{tables}{TARGET}where = 'level > 1'"), 13, &["both `lane` and `idle`"]);
+    ToyStudy::new(&format!("{tables}{TARGET}each = ['idle.level']"))
+        .run("check")
+        .exits(1)
+        .says(&["level 10", "level 20"]);
+}
+
+#[test]
+fn a_likely_misspelling_that_cannot_be_proven_draws_a_warning() {
+    ToyStudy::new("[[target]]\nnever = \"ending == 'Slain'\"").run("check").says(&["results have 'slain'"]);
+    let folder =
+        Folder::luau("return { n = rng:float() }", "", "[params]\nlevel = 1\ntrials = 5\n[matrix]\nlevle = [1, 2]");
+    folder.run("run").exits(0).says(&["`levle` is a new parameter beside `level`", "`trials` under [params]"]);
+}
+
+#[test]
+fn a_dump_replaces_an_earlier_dump_but_never_a_file_of_the_study() {
+    let folder = Folder::new();
+    folder.run("init --from expedition").exits(0);
+    for name in ["balance.toml", "zones.csv"] {
+        let before = folder.read(name);
+        folder.run(&format!("run --trials 1 --dump {name}")).exits(2).says(&["would overwrite"]);
+        assert_eq!(folder.read(name), before);
+    }
+    (0..2).for_each(|_| _ = folder.run("run --trials 1 --dump trials.txt").exits(0));
+}
+
+#[test]
+fn a_script_player_that_changes_the_state_is_a_fault() {
+    let script = "return { start = function() return { left = 5 } end, to_move = function(s) return s.left > 0 and 1 end,\n\
+        actions = function() return { 1 } end, apply = function(s) s.left -= 1 end, scores = function() return { 1 } end,\n\
+        players = { Cheat = function(s) s.left = 1 return 1 end } }";
+    let folder = Folder::with(&[
+        ("game.luau", script),
+        ("balance.toml", "[game]\nscript = 'game.luau'\n[seats]\nplayers = ['Cheat']"),
+    ]);
+    folder.run("run").exits(4).says(&["a player changed the real game's state"]);
+}

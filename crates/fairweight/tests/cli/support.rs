@@ -1,5 +1,4 @@
 //! A scratch folder to run `fairweight` in, and what it answered.
-#![allow(dead_code)]
 
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -7,7 +7,7 @@ mod endings;
 mod moves;
 mod siblings;
 
-pub use endings::{Ending, Endings, Typical};
+pub use endings::{Ending, Endings};
 pub use moves::{Move, Shift};
 pub use siblings::Siblings;
 

@@ -20,6 +20,8 @@ use crate::play::turns::{Ruled, Rules, broken};
 const COPIES_PER_COLLECTION: u32 = 1024;
 /// How deep into an action's tables to look when telling it from another.
 const ACTION_DEPTH: u32 = 3;
+/// How deep into the state to look for a change that a player made. It is paid twice a move.
+const STATE_DEPTH: u32 = 2;
 
 /// A Luau value, alive until this is dropped.
 pub struct Held<'a> {
@@ -315,6 +317,13 @@ impl<'a> Rules for ScriptRules<'a> {
 
     fn choose(&self, player: usize, state: &State<'a>, actions: &[Action], rng: &mut Rng) -> Ruled<Action> {
         let (stack, list) = (self.vm.stack(), self.real_actions.borrow());
+        let digest = || {
+            state.table.push();
+            let digest = content(stack, stack.top(), STATE_DEPTH);
+            stack.pop(1);
+            digest
+        };
+        let untouched = digest();
         // The player gets a list of its own, which it may sort or shuffle.
         self.vm.call_with_rng(self.functions.players[player], rng, |stack| {
             state.table.push();
@@ -324,6 +333,12 @@ impl<'a> Rules for ScriptRules<'a> {
                 stack.set_item(-2, position);
             }
         })?;
+        if digest() != untouched {
+            return Err(broken(
+                "a player changed the real game's state",
+                "let it only read the state, or try moves on a copy",
+            ));
+        }
         for (action, position) in actions.iter().zip(1..) {
             self.push_action(list.as_ref(), position);
             if stack.is_same(RESULT, -1) {
