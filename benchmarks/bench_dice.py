@@ -55,7 +55,7 @@ def icepool_seconds(expression: str, way: int, answer: dict[str, Fraction]) -> f
 
 def run() -> list[Row]:
     rows = []
-    for expression, ours in cargo_bench("fairweight-core", "dice", *WAYS).items():
+    for expression, ours in cargo_bench("dice", *WAYS).items():
         answer = chances(ours["weights"])
         theirs = min(icepool_seconds(expression, way, answer) for way in range(len(WAYS[expression])))
         times = theirs / ours["seconds"]

@@ -24,7 +24,7 @@ def answer(command: str) -> Any:
 
 
 def overhead() -> list[Row]:
-    speed = cargo_bench("fairweight", "lab")
+    speed = cargo_bench("lab")
     share, scaling = speed["one"] / speed["bare"], speed["two"] / speed["one"]
     return [
         Row(

@@ -51,7 +51,7 @@ def match(name: str, seeds: int) -> dict[float, int]:
     """How many games gave us each share of the win. The Rust side asks for a move by printing the game so far."""
     game = pyspiel.load_game(name)
     bot = peer(game)
-    command = ["cargo", "bench", "--quiet", "-p", "fairweight", "--bench", "search", "--", "--match", name, str(seeds)]
+    command = ["cargo", "bench", "--quiet", "--bench", "search", "--", "--match", name, str(seeds)]
     with subprocess.Popen(command, cwd=ROOT, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as ours:
         for line in ours.stdout or []:
             message = json.loads(line)
@@ -79,7 +79,7 @@ def strength(title: str, tally: dict[float, int]) -> Row:
 
 
 def run() -> list[Row]:
-    rates = cargo_bench("fairweight", "search")
+    rates = cargo_bench("search")
     rows = []
     for name, title, goal, timed_games, seeds in GAMES:
         theirs = max(peer_rate(pyspiel.load_game(name), timed_games) for _ in range(REPEATS))

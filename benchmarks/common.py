@@ -33,9 +33,9 @@ def fairweight() -> str:
     return str(ROOT / "target" / "release" / "fairweight")
 
 
-def cargo_bench(package: str, name: str, *arguments: str) -> Any:
+def cargo_bench(name: str, *arguments: str) -> Any:
     """Runs a Rust benchmark with `--json`, and returns the JSON on its last line."""
-    command = ["cargo", "bench", "--quiet", "-p", package, "--bench", name, "--", "--json", *arguments]
+    command = ["cargo", "bench", "--quiet", "--bench", name, "--", "--json", *arguments]
     output = subprocess.run(command, cwd=ROOT, check=True, stdout=subprocess.PIPE, text=True).stdout
     return json.loads(output.splitlines()[-1])
 
