@@ -113,7 +113,7 @@ impl Compiler<'_> {
         } else {
             self.constant(formula, expr, &place)?
         };
-        Ok(Node { op, place })
+        Ok(Node::new(op, place))
     }
 
     fn constant(&mut self, formula: &Formula, expr: &Expr, place: &Place) -> Compiled<Op> {

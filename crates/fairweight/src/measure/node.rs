@@ -20,6 +20,8 @@ pub(super) enum Op {
     Number(f64),
     Constant(Value),
     Field(Slot),
+    /// `field == 'text'`, the commonest condition, with the general form for a field that is no text.
+    TextIs(Slot, Box<[u8]>, Box<Node>),
     IsNull(Box<Node>),
     Not(Box<Node>),
     Binary(Binary, Box<[Node; 2]>),
@@ -45,6 +47,23 @@ fn from_truth(truth: Option<bool>) -> Datum<'static> {
 }
 
 impl Node {
+    /// Marks `field == 'text'` for its short path.
+    pub fn new(op: Op, place: Place) -> Self {
+        let shortcut = match &op {
+            Op::Binary(Binary::Equal, sides) => match (&sides[0].op, &sides[1].op) {
+                (Op::Field(slot), Op::Constant(Value::Text(text))) => Some((*slot, text.as_bytes().into())),
+                _ => None,
+            },
+            _ => None,
+        };
+        match shortcut {
+            Some((slot, text)) => {
+                Self { op: Op::TextIs(slot, text, Box::new(Self { op, place: place.clone() })), place }
+            }
+            None => Self { op, place },
+        }
+    }
+
     #[inline(always)]
     pub fn evaluate<'a>(&'a self, record: &'a Record, row: usize) -> Evaluated<Datum<'a>> {
         match &self.op {
@@ -58,6 +77,7 @@ impl Node {
     fn compound<'a>(&'a self, record: &'a Record, row: usize) -> Evaluated<Datum<'a>> {
         Ok(match &self.op {
             Op::Field(_) | Op::Number(_) | Op::Constant(_) => self.evaluate(record, row)?,
+            Op::TextIs(.., general) => general.evaluate(record, row)?,
             Op::IsNull(inner) => Datum::Bool(inner.evaluate(record, row)? == Datum::Null),
             Op::Not(inner) => from_truth(inner.truth(record, row)?.map(|on| !on)),
             Op::Binary(operator @ (Binary::And | Binary::Or), sides) => {
@@ -89,6 +109,13 @@ impl Node {
 
     #[inline(always)]
     pub fn number(&self, record: &Record, row: usize) -> Evaluated<Option<f64>> {
+        match &self.op {
+            Op::Field(slot) if let Some(number) = record.number(*slot, row) => Ok(Some(number)),
+            _ => self.any_number(record, row),
+        }
+    }
+
+    fn any_number(&self, record: &Record, row: usize) -> Evaluated<Option<f64>> {
         match self.evaluate(record, row)? {
             Datum::Number(number) => Ok(Some(number)),
             Datum::Bool(on) => Ok(Some(f64::from(u8::from(on)))),
@@ -99,6 +126,19 @@ impl Node {
 
     #[inline(always)]
     pub fn truth(&self, record: &Record, row: usize) -> Evaluated<Option<bool>> {
+        match &self.op {
+            Op::Field(slot)
+                if let Some(switch) = record.number(*slot, row)
+                    && switch * (1.0 - switch) == 0.0 =>
+            {
+                Ok(Some(switch == 1.0))
+            }
+            Op::TextIs(slot, wanted, _) if let Some(text) = record.text(*slot, row) => Ok(Some(*text == **wanted)),
+            _ => self.any_truth(record, row),
+        }
+    }
+
+    fn any_truth(&self, record: &Record, row: usize) -> Evaluated<Option<bool>> {
         match self.evaluate(record, row)? {
             Datum::Bool(on) => Ok(Some(on)),
             Datum::Number(switch) if switch == 0.0 || switch == 1.0 => Ok(Some(switch == 1.0)),

@@ -29,6 +29,23 @@ impl Datum<'_> {
     }
 }
 
+/// A field's name, as a game writes it.
+#[derive(Debug, Clone, Copy)]
+pub(super) enum Name<'a> {
+    Literal(&'static str),
+    Other(&'a str),
+}
+
+impl<'a> Name<'a> {
+    #[inline(always)]
+    pub fn text(self) -> &'a str {
+        match self {
+            Self::Literal(text) => text,
+            Self::Other(text) => text,
+        }
+    }
+}
+
 /// Where a field lives. Table 0 is the result itself, which has one row.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Slot {
@@ -58,10 +75,13 @@ impl Layout {
     }
 }
 
+/// Whole words only: a byte that is written and then copied as part of a word stalls the processor.
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[repr(u64)]
 enum Stored {
     Null,
-    Bool(bool),
+    False,
+    True,
     Number(f64),
     /// Bytes of the record's `text`.
     Text(usize, usize),
@@ -73,6 +93,8 @@ struct Column {
     cells: Vec<Stored>,
     /// The column that was written after this one last time.
     next: usize,
+    /// The name as a struct's field last spelt it. Its address tells it without a look at its letters.
+    literal: Option<&'static str>,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -86,21 +108,29 @@ struct Table {
 }
 
 impl Table {
-    #[inline]
-    fn column(&mut self, name: &str) -> Result<&mut Column, String> {
+    #[inline(always)]
+    fn column(&mut self, name: Name<'_>) -> Result<&mut Column, String> {
         let guess = self.columns.get(self.last_written).map_or(0, |column| column.next);
-        let guessed_right = self.names.get_index(guess).is_some_and(|known| known == name);
-        self.last_written = if guessed_right { guess } else { self.learn(name)? };
+        let is_right = match name {
+            Name::Literal(name) => {
+                self.columns.get(guess).and_then(|column| column.literal).is_some_and(|known| std::ptr::eq(known, name))
+            }
+            Name::Other(name) => self.names.get_index(guess).is_some_and(|known| known == name),
+        };
+        self.last_written = if is_right { guess } else { self.learn(name)? };
         Ok(&mut self.columns[self.last_written])
     }
 
     #[cold]
-    fn learn(&mut self, name: &str) -> Result<usize, String> {
-        let at = match self.names.get_index_of(name) {
+    fn learn(&mut self, name: Name<'_>) -> Result<usize, String> {
+        let at = match self.names.get_index_of(name.text()) {
             Some(at) => at,
             None if self.names.len() >= MAX_FIELDS => return Err(too_many()),
-            None => self.add(name),
+            None => self.add(name.text()),
         };
+        if let Name::Literal(literal) = name {
+            self.columns[at].literal = Some(literal);
+        }
         self.columns[self.last_written].next = at;
         Ok(at)
     }
@@ -155,11 +185,17 @@ impl Record {
     /// Sets a field of the open row, or of the result itself if no child table is open.
     #[inline(always)]
     pub fn set(&mut self, name: &str, datum: Datum<'_>) -> Result<(), String> {
+        self.set_named(Name::Other(name), datum)
+    }
+
+    #[inline(always)]
+    pub(super) fn set_named(&mut self, name: Name<'_>, datum: Datum<'_>) -> Result<(), String> {
         let stored = match datum {
             Datum::Null => Stored::Null,
-            Datum::Bool(value) => Stored::Bool(value),
+            Datum::Bool(false) => Stored::False,
+            Datum::Bool(true) => Stored::True,
             Datum::Number(value) if value.is_finite() => Stored::Number(value),
-            Datum::Number(value) => return Err(not_finite(name, value)),
+            Datum::Number(value) => return Err(not_finite(name.text(), value)),
             Datum::Text(text) => {
                 self.text.push_str(text);
                 Stored::Text(self.text.len() - text.len(), self.text.len())
@@ -227,12 +263,35 @@ impl Record {
     /// `row` is ignored for a field of the result itself.
     #[inline(always)]
     pub fn get(&self, slot: Slot, row: usize) -> Datum<'_> {
-        match self.tables[slot.table].columns[slot.column].cells.get(if slot.table == 0 { 0 } else { row }) {
+        match self.stored(slot, row) {
             None | Some(Stored::Null) => Datum::Null,
-            Some(Stored::Bool(value)) => Datum::Bool(*value),
+            Some(Stored::False) => Datum::Bool(false),
+            Some(Stored::True) => Datum::Bool(true),
             Some(Stored::Number(value)) => Datum::Number(*value),
             Some(Stored::Text(start, end)) => Datum::Text(&self.text[*start..*end]),
         }
+    }
+
+    #[inline(always)]
+    fn stored(&self, slot: Slot, row: usize) -> Option<&Stored> {
+        self.tables[slot.table].columns[slot.column].cells.get(if slot.table == 0 { 0 } else { row })
+    }
+
+    /// The quick way to a number, or to a boolean as 0 or 1.
+    #[inline(always)]
+    pub fn number(&self, slot: Slot, row: usize) -> Option<f64> {
+        match self.stored(slot, row)? {
+            Stored::Number(value) => Some(*value),
+            switch @ (Stored::False | Stored::True) => Some(f64::from(u8::from(*switch == Stored::True))),
+            _ => None,
+        }
+    }
+
+    /// The quick way to text.
+    #[inline(always)]
+    pub fn text(&self, slot: Slot, row: usize) -> Option<&[u8]> {
+        let Stored::Text(start, end) = self.stored(slot, row)? else { return None };
+        self.text.as_bytes().get(*start..*end)
     }
 
     /// Whether this result names the field at all, even as null.
@@ -248,7 +307,7 @@ impl Record {
             a.columns.iter().map(|column| &column.cells).eq(b.columns.iter().map(|column| &column.cells))
         };
         self.tables.len() == later.tables.len()
-            && self.text == later.text
+            && (self.text.is_empty() || self.text == later.text)
             && self.tables.iter().zip(&later.tables).all(|(a, b)| same_cells(a, b))
     }
 

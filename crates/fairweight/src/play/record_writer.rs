@@ -5,6 +5,7 @@ use std::fmt;
 use serde::Serialize;
 use serde::ser::{self, Impossible, Serializer};
 
+use super::record::Name;
 use super::{Datum, Record};
 
 impl Record {
@@ -35,7 +36,7 @@ impl ser::Error for Misshapen {
 #[derive(Clone, Copy)]
 enum Target<'a> {
     Result,
-    Field(&'a str),
+    Field(Name<'a>),
     RowOf(&'a str),
 }
 
@@ -47,7 +48,8 @@ impl Target<'_> {
                 format!("a result must be a record of named fields, such as {{\"won\": true}}, but this is {found}")
             }
             Self::Field(name) => format!(
-                "the result's `{name}` is {found}, but a field must be a number, a boolean, text or a list of records"
+                "the result's `{}` is {found}, but a field must be a number, a boolean, text or a list of records",
+                name.text()
             ),
             Self::RowOf(name) => {
                 format!("the result's list `{name}` holds {found}, but each row must be a record of named fields")
@@ -64,10 +66,10 @@ struct Writer<'a> {
 type Written<T = ()> = Result<T, Misshapen>;
 
 impl Writer<'_> {
-    #[inline]
+    #[inline(always)]
     fn scalar(self, datum: Datum<'_>) -> Written {
         match self.target {
-            Target::Field(name) => self.record.set(name, datum).map_err(Misshapen),
+            Target::Field(name) => self.record.set_named(name, datum).map_err(Misshapen),
             target => Err(target.refuse(&datum.to_value().describe())),
         }
     }
@@ -156,6 +158,7 @@ impl<'a> Serializer for Writer<'a> {
     #[inline]
     fn serialize_seq(self, _: Option<usize>) -> Written<Rows<'a>> {
         let Target::Field(name) = self.target else { return Err(self.target.refuse("a list")) };
+        let name = name.text();
         self.record.open_table(name).map_err(Misshapen)?;
         Ok(Rows { record: self.record, name })
     }
@@ -242,7 +245,7 @@ impl ser::SerializeStruct for Fields<'_> {
 
     #[inline]
     fn serialize_field<T: Serialize + ?Sized>(&mut self, name: &'static str, value: &T) -> Written {
-        value.serialize(Writer { record: self.record, target: Target::Field(name) })
+        value.serialize(Writer { record: self.record, target: Target::Field(Name::Literal(name)) })
     }
 
     #[inline]
@@ -264,7 +267,7 @@ impl ser::SerializeMap for Fields<'_> {
     }
 
     fn serialize_value<T: Serialize + ?Sized>(&mut self, value: &T) -> Written {
-        value.serialize(Writer { record: self.record, target: Target::Field(&self.key) })
+        value.serialize(Writer { record: self.record, target: Target::Field(Name::Other(&self.key)) })
     }
 
     fn end(self) -> Written {

@@ -170,9 +170,10 @@ fn new_goal(row: Row, promise: &Promise, is_rate: bool, first: Sighting) -> Goal
             }
         }
         Promise::Never { tolerance } => (goal.row.kind, goal.row.band.max) = (Kind::Never, Some(tolerance)),
-        Promise::Trend { rising, tolerance, .. } => {
+        Promise::Trend { rising, tolerance, is_relative, .. } => {
             let size = if is_rate { 1.0 } else { first.mean.abs().max(goal.width) };
-            (goal.row.kind, goal.row.band.max) = (Kind::Trend, Some(tolerance.unwrap_or(size / 100.0)));
+            let tolerance = tolerance.unwrap_or(0.01) * if is_relative { size } else { 1.0 };
+            (goal.row.kind, goal.row.band.max) = (Kind::Trend, Some(tolerance));
             (goal.is_rising, goal.width) = (rising, size * 0.2);
         }
     }
