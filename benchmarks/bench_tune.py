@@ -28,6 +28,8 @@ from common import ROOT, Row, fairweight, show
 from known_odds import PROBLEMS, Lever, Problem, Setting, write_study
 
 SEEDS = range(1, 11)
+# Optuna may play this many times our games.
+CAP = 20
 SAMPLERS = {"TPE": optuna.samplers.TPESampler, "CMA-ES": optuna.samplers.CmaEsSampler}
 EXPEDITION = ROOT / "crates" / "fairweight-games" / "studies" / "expedition"
 Bands = Sequence[tuple[float, float]]
@@ -38,7 +40,6 @@ class Game(Protocol):
     levers: dict[str, Lever]
     cells: int
     batches: Sequence[int]
-    cap: int
 
     def loss(self, setting: Setting, batch: int, seed: int) -> float: ...
 
@@ -62,7 +63,6 @@ def band_loss(rates: Sequence[float], bands: Bands, batch: int) -> float:
 
 class KnownOdds:
     batches: Sequence[int] = (200, 50, 15, 800)
-    cap = 400_000
 
     def __init__(self, name: str, folder: Path) -> None:
         write_study(name, folder)
@@ -78,7 +78,7 @@ class KnownOdds:
 
 
 class Expedition:
-    study, cells, cap = "expedition", 10, 400_000
+    study, cells = "expedition", 10
     batches: Sequence[int] = (100, 300)
 
     def __init__(self) -> None:
@@ -149,9 +149,9 @@ def run_optuna(game: Game, sampler: str, batch: int, seed: int, cap: float) -> f
     return math.inf
 
 
-def best_of_optuna(game: Game) -> tuple[float, str]:
+def best_of_optuna(game: Game, cap: float) -> tuple[float, str]:
     """The least median, and who got it. Once there is one, the others play only as long as they could beat it."""
-    best, who = float(game.cap), ""
+    best, who = cap, ""
     for batch, sampler in itertools.product(game.batches, reversed(SAMPLERS)):
         runs: list[float] = []
         for seed in SEEDS:
@@ -170,13 +170,13 @@ def compare(name: str, game: Game) -> Row:
         statistics.median_low(figures)
         for figures in ([run.until_in_band for run in ours], [run.in_all for run in ours])
     )
-    theirs, who = best_of_optuna(game)
+    theirs, who = best_of_optuna(game, CAP * found)
     return Row(
         what=f"tune {name}: games until truly in band (median of {len(SEEDS)})",
         ours=f"{found:,.0f}; {in_all:,} with trimming and proof, {sum(run.is_confirmed for run in ours)} confirmed",
         beside=f"Optuna {theirs:,.0f} ({who})"
         if who
-        else f"Optuna over {game.cap:,} (capped at every sampler and batch)",
+        else f"Optuna over {theirs:,.0f} (capped at every sampler and batch)",
         result=f"{'' if who else 'over '}{theirs / found:.1f} times fewer",
         goal="5 times fewer",
         met=theirs >= 5 * found,
