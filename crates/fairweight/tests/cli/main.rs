@@ -11,6 +11,7 @@ mod expedition;
 mod formats;
 mod golden_traces;
 mod healing;
+mod manual;
 mod history;
 mod history_file;
 mod limits;
