@@ -4,7 +4,7 @@
     pip install -r tests/browser/requirements.txt
     pytest tests/browser
 
-`chromium` must be on PATH. FAIRWEIGHT names the program, if it is not target/debug/fairweight.
+`chromium` must be on PATH. FAIRWEIGHT_BIN names the program, if it is not target/debug/fairweight.
 """
 
 import os
@@ -19,7 +19,7 @@ from playwright.sync_api import Browser, sync_playwright
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
-PROGRAM = Path(os.environ.get("FAIRWEIGHT", ROOT / "target/debug/fairweight")).resolve()
+PROGRAM = Path(os.environ.get("FAIRWEIGHT_BIN", ROOT / "target/debug/fairweight")).resolve()
 QUIET_BROWSER = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 
 # The last command of each list writes the page. `names` is a study whose every name is awkward.
