@@ -183,18 +183,32 @@ impl Measurement {
             pairs.collect::<Option<_>>().filter(|_| self.readings.len() == after.readings.len())?;
         let changes: Vec<Estimate> =
             pairs.iter().map(|[before, after]| before.change_to(after, alpha)).collect::<Option<_>>()?;
-        let gains = |side: usize| -> Option<Estimate> {
+        // Each side's gain, and its own spread.
+        let side = |side: usize| -> Option<(Estimate, Estimate)> {
             let levels: Vec<Estimate> =
                 pairs.iter().map(|pair| pair[side].estimate(alpha, Looks::One)).collect::<Option<_>>()?;
-            let surest_top = levels.iter().map(|level| level.low).fold(f64::NEG_INFINITY, f64::max);
-            let surest_bottom = levels.iter().map(|level| level.high).fold(f64::INFINITY, f64::min);
+            let top = levels.iter().copied().reduce(|a, b| Estimate {
+                low: a.low.max(b.low),
+                high: a.high.max(b.high),
+                ..a
+            })?;
+            let bottom = levels.iter().copied().reduce(|a, b| Estimate {
+                low: a.low.min(b.low),
+                high: a.high.min(b.high),
+                ..a
+            })?;
             let hull = |could_be: &dyn Fn(&Estimate) -> bool| {
                 let chosen =
                     changes.iter().zip(&levels).filter(|(_, level)| could_be(level)).map(|(change, _)| *change);
                 chosen.reduce(|a, b| Estimate { low: a.low.min(b.low), high: a.high.max(b.high), ..a })
             };
-            Some(hull(&|level| level.high >= surest_top)?.minus(hull(&|level| level.low <= surest_bottom)?))
+            let gain = hull(&|level| level.high >= top.low)?.minus(hull(&|level| level.low <= bottom.high)?);
+            let spread = top.minus(bottom);
+            Some((gain, Estimate { low: spread.low.max(0.0), ..spread }))
         };
-        Some((gains(0)?.low, gains(1)?.high))
+        let ((least, before), (most, after)) = (side(0)?, side(1)?);
+        // Where one side's groups are nearly tied, any could be its best, and the plain difference says more.
+        let unpaired = after.minus(before);
+        Some((least.low.max(unpaired.low), most.high.min(unpaired.high)))
     }
 }

@@ -191,3 +191,28 @@ fn compare_shows_what_each_change_of_the_healing_redesign_gives() {
     assert_near(&gain("only_potions"), 0.188);
     assert_near(&gain("only_regen"), 0.005);
 }
+
+#[test]
+fn compare_sees_a_spread_open_from_groups_that_were_tied() {
+    let study = ToyStudy::new(
+        "[params]\np = 0.5\nboost = 0\n[matrix]\nlane = [0, 1]\n[variants.unfair]\nboost = -0.4\n\
+         [[target]]\nname = 'gap'\nmeasure = 'rate(won)'\nspread = ['lane']\nmax = '5%'",
+    );
+    assert_near(row(&study.json("compare base unfair"), &json!({"measure": "gap", "change": "up"})), 0.4);
+}
+
+#[test]
+fn explain_goes_less_far_where_a_levers_end_is_refused_or_overshoots() {
+    let study = ToyStudy::new(
+        "[params]\np = 0.4\n[levers]\np = { min = 0.4, max = 1.2 }\n[[target]]\nmeasure = 'rate(won)'\nmin = '55%'\nmax = '65%'",
+    );
+    assert_eq!(study.json("explain")["explanations"][0]["levers"][0]["to"], 0.6);
+}
+
+#[test]
+fn a_setting_at_which_a_formula_has_no_value_is_left_out_of_a_sweep() {
+    let study = ToyStudy::new(
+        "[params]\np = 0.4\n[tables.odds]\nrange = { n = [1, 1] }\ncolumns = { against = '1 / p' }\n[measures]\nwon = 'rate(won)'",
+    );
+    study.run("sweep --lever p=0,0.2,0.8").exits(0).says(&["p = 0 is left out", "divides by zero", "p moves won"]);
+}

@@ -19,11 +19,14 @@ fn follow(page: &str) -> usize {
     let parts: Vec<&str> = text.split("```").collect();
     let mut commands = 0;
     for pair in parts.chunks_exact(2) {
-        let (lead, (language, block)) = (pair[0].trim_end().lines().last().unwrap_or_default(), pair[1].split_once('\n').unwrap());
+        let (lead, (language, block)) =
+            (pair[0].trim_end().lines().last().unwrap_or_default(), pair[1].split_once('\n').unwrap());
         match lead.strip_suffix("`:").and_then(|lead| lead.rsplit_once('`')) {
             _ if language == "console" => commands += run_all(&folder, block, page),
             Some(("", file)) => folder.write(file, block),
-            Some((before, file)) if before.to_lowercase().ends_with("add to ") => folder.write(file, folder.read(file) + "\n" + block),
+            Some((before, file)) if before.to_lowercase().ends_with("add to ") => {
+                folder.write(file, folder.read(file) + "\n" + block)
+            }
             _ => {}
         }
     }
@@ -43,7 +46,8 @@ fn run_all(folder: &Folder, block: &str, page: &str) -> usize {
         let mut rest = output.as_str();
         for wanted in shown.lines().map(squeeze).filter(|wanted| wanted != "...") {
             let found = rest.split_once(&wanted);
-            rest = found.unwrap_or_else(|| panic!("{page}: `{line}` does not print\n{wanted}\nbut\n{}", answer.stdout)).1;
+            rest =
+                found.unwrap_or_else(|| panic!("{page}: `{line}` does not print\n{wanted}\nbut\n{}", answer.stdout)).1;
         }
     }
     sessions.len()
@@ -70,7 +74,12 @@ fn the_reference_study_runs() {
 fn every_link_between_pages_leads_somewhere() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
     let folders = ["", "docs", "docs/examples"].map(|folder| root.join(folder).read_dir().unwrap());
-    for page in folders.into_iter().flatten().map(|entry| entry.unwrap().path()).filter(|path| path.extension().is_some_and(|end| end == "md")) {
+    for page in folders
+        .into_iter()
+        .flatten()
+        .map(|entry| entry.unwrap().path())
+        .filter(|path| path.extension().is_some_and(|end| end == "md"))
+    {
         let text = fs::read_to_string(&page).unwrap();
         let prose: String = text.split("```").step_by(2).collect();
         let links = prose.split("](").skip(1).map(|link| link.split([')', '#']).next().unwrap());

@@ -9,7 +9,7 @@ use crate::error::{Error, Result};
 use crate::judge::{self, Kind, Row};
 use crate::measure::{Plan, Request};
 use crate::session::Session;
-use crate::study::Setting;
+use crate::study::{Domain, Setting};
 use crate::verdict::Verdict;
 
 /// With many levers, each gets fewer trials than the study's, so that all together take about this many games,
@@ -18,6 +18,8 @@ const GAMES: u64 = 1_500_000;
 const FEWEST_TRIALS: u64 = 200;
 /// The most settings that are tried; `sweep` is the tool for more.
 const MOST_SETTINGS: usize = 400;
+/// An end that the game refuses, or that overshoots a band, is halved towards the current value up to this many times in all.
+const MOST_ATTEMPTS: usize = 4;
 
 /// One lever turned to one value.
 #[derive(Debug, Clone)]
@@ -70,7 +72,7 @@ impl Experiment {
         for lever in &study.levers {
             let from = arms.iter().find_map(|arm| arm.cell.parameter(&lever.path)).cloned();
             let ends = points(&lever.domain, None, 2).into_iter().filter(|value| Some(value) != from.as_ref());
-            settings.extend(ends.map(|value| (vec![(lever.path.clone(), value)], from.clone())));
+            settings.extend(ends.map(|value| (lever, from.clone(), value)));
         }
         let mut warnings = Vec::new();
         if settings.len() > MOST_SETTINGS {
@@ -94,14 +96,35 @@ impl Experiment {
         };
         let base = take(&[])?;
         let mut trials = Vec::new();
-        for (setting, from) in settings {
-            match take(&setting) {
-                Ok(snapshot) => trials.push(Trial { setting, from, snapshot }),
-                // The study itself is sound, so what is wrong here is this one value.
-                Err(Error::Rejected(refusal) | Error::Input(refusal)) => {
-                    warnings.push(format!("{} = {} could not be tried: {}", setting[0].0, setting[0].1, refusal.cause));
+        let goes_too_far = |snapshot: &Snapshot| {
+            let miss = |snapshot: &Snapshot, row: &Row| {
+                let measured = &snapshot.measurements.get(&RowKey::of(row))?.row;
+                Some(measured.band.miss(measured.estimate?.value))
+            };
+            let failing = rows.iter().filter(|row| row.verdict == Some(trouble));
+            failing
+                .filter_map(|row| miss(&base, row).zip(miss(snapshot, row)))
+                .any(|(before, after)| before * after < 0.0)
+        };
+        for (lever, from, end) in settings {
+            let nearer = std::iter::successors(Some(end), |value| halfway(&lever.domain, from.as_ref()?, value));
+            for value in nearer.take(MOST_ATTEMPTS) {
+                let setting = vec![(lever.path.clone(), value)];
+                match take(&setting) {
+                    Ok(snapshot) => {
+                        let is_far_enough = !goes_too_far(&snapshot);
+                        trials.push(Trial { setting, from: from.clone(), snapshot });
+                        if is_far_enough {
+                            break;
+                        }
+                    }
+                    // The study itself is sound, so what is wrong here is this one value.
+                    Err(Error::Rejected(refusal) | Error::Input(refusal)) => {
+                        warnings
+                            .push(format!("{} = {} could not be tried: {}", lever.path, setting[0].1, refusal.cause));
+                    }
+                    Err(error) => return Err(error),
                 }
-                Err(error) => return Err(error),
             }
         }
         let compared = rows
@@ -178,18 +201,26 @@ impl Experiment {
     }
 }
 
+/// The lever's value midway between two others, if it has one.
+fn halfway(domain: &Domain, from: &Value, to: &Value) -> Option<Value> {
+    let Domain::Range { step, whole, .. } = *domain else { return None };
+    let (a, b) = (from.as_f64()?, to.as_f64()?);
+    let between = Domain::Range { min: a.min(b), max: a.max(b), step, whole };
+    points(&between, None, 3).into_iter().find(|value| value != from && value != to)
+}
+
 fn is_out(row: &Row) -> bool {
     row.verdict == Some(Verdict::Fail) || row.kind != Kind::Exact && distance(row) > 0.0
 }
 
 impl Shift {
-    /// The share of the way to its band that the row came: 1 if it reached the band or went past it.
+    /// The share of the way to its band that the row came: 1 if it reached the band, and less if it went past.
     fn gain(&self) -> f64 {
         let miss = |row: &Row| row.estimate.map_or(0.0, |estimate| row.band.miss(estimate.value));
         match (miss(&self.before), miss(&self.after)) {
             _ if self.after.verdict == Some(Verdict::Pass) => 1.0,
             (0.0, _) => 0.0,
-            (before, after) => (1.0 - after / before).min(1.0),
+            (before, after) => 1.0 - (after / before).abs(),
         }
     }
 }

@@ -10,7 +10,7 @@ use indexmap::IndexSet;
 pub use landmarks::{Cliff, Standing};
 
 use super::snapshot::{RowKey, Snapshot};
-use crate::error::{Error, InputError, Result};
+use crate::error::{Error, Result};
 use crate::judge::Row;
 use crate::session::Session;
 
@@ -59,7 +59,7 @@ pub fn sweep(session: &Session, design: &Design, negligible: Negligible) -> Resu
             }
             let snapshot =
                 match Snapshot::take(session, &grid.setting(at), &design.requests, &|at| session.study.trials_in(at)) {
-                    Err(Error::Rejected(refusal)) => {
+                    Err(Error::Rejected(refusal) | Error::Input(refusal)) => {
                         warnings.insert(format!("{} is left out: {}", grid.describe(at), refusal.cause));
                         refusals.push(refusal);
                         Snapshot::default()
@@ -73,11 +73,7 @@ pub fn sweep(session: &Session, design: &Design, negligible: Negligible) -> Resu
             snapshots.push(snapshot);
         }
         if refusals.len() == grid.len() {
-            return Err(InputError {
-                mend: "sweep values that the game accepts".to_owned(),
-                ..refusals.swap_remove(0)
-            }
-            .into());
+            return Err(refusals.swap_remove(0).into());
         }
         Snapshot::align(&mut snapshots, session.alpha());
         grids.push(judge_grid(grid, &snapshots, session.alpha() / design.grids.len() as f64, negligible));

@@ -171,7 +171,14 @@ impl Tuner<'_> {
         let (outlook, setting) = (rig.assess(best), rig.space.setting(best));
         let (rows, proof_games, mut warnings) = match self.verdicts() {
             Some(checked) => (checked.rows.clone(), checked.games, checked.warnings.clone()),
-            None => (estimated_rows(rig, &outlook)?, 0, rig.session.warnings()),
+            None => {
+                let caveat = "no trials were left to judge this setting: its figures are the search's own guesses, not measurements";
+                (
+                    estimated_rows(rig, &outlook)?,
+                    0,
+                    rig.session.warnings().into_iter().chain([caveat.to_owned()]).collect(),
+                )
+            }
         };
         let mut effects = Effects::default();
         if !setting.is_empty() && ending != Ending::Interrupted {

@@ -38,7 +38,7 @@ pub fn blocks(cases: &[Case], settings_tried: usize) -> Vec<Block> {
     blocks.push(Block::Text(if settings_tried == 0 {
         "How trials end shows what goes with a miss, not what causes it. To test causes, declare some [levers]: each is then tried on the same seeds.".to_owned()
     } else {
-        "How trials end shows what goes with a miss, not what causes it. The levers are experiments: each was moved alone to the ends of its range, on the same seeds.".to_owned()
+        "How trials end shows what goes with a miss, not what causes it. The levers are experiments: each was moved alone, on the same seeds.".to_owned()
     }));
     blocks
 }

@@ -249,7 +249,15 @@ impl TuneReport<'_> {
         match (self.tuned.ending, &self.session.study.origin) {
             (Ending::Confirmed, _) if self.tuned.changes.is_empty() => vec![step("see every measure", "run", &[])],
             (Ending::Confirmed, _) if self.applied.is_some() => {
-                vec![step("judge the study as it now is", "check", &[])]
+                // A --set on a lever would hide the value that was just written.
+                let mut choice = choice.clone();
+                choice
+                    .sets
+                    .retain(|set| !self.tuned.changes.iter().any(|change| change.path.eq_ignore_ascii_case(&set.path)));
+                vec![Command {
+                    why: "judge the study as it now is".to_owned(),
+                    line: commands::again(&choice, "check", &[]),
+                }]
             }
             (Ending::Confirmed, Origin::File(_)) => vec![tune("write it into the study", &["--apply"])],
             (Ending::Confirmed, Origin::Bundled(_)) => {
