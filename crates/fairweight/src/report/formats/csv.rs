@@ -3,7 +3,6 @@
 use indexmap::{IndexMap, IndexSet};
 use serde_json::{Value, json};
 
-use super::result;
 use super::text::plain;
 
 type Row = IndexMap<String, String>;
@@ -63,17 +62,11 @@ fn with_own_results(record: Value) -> Vec<Value> {
 }
 
 /// A record inside a record is spread into columns under its name, as `group.zone`.
-/// A run's results get a column each, so that a history reads down the sheet.
 fn row(record: &Value) -> Row {
     let mut row = Row::new();
     for (name, value) in record.as_object().into_iter().flatten() {
         match value {
             Value::Object(inner) => row.extend(inner.iter().map(|(key, value)| (format!("{name}.{key}"), cell(value)))),
-            Value::Array(results) if name == "results" => {
-                row.extend(
-                    results.iter().map(|each| (format!("{name}.{}", result::name(each)), cell(&each["estimate"]))),
-                );
-            }
             _ => row.extend([(name.clone(), cell(value))]),
         }
     }

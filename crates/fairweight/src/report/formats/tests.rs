@@ -205,10 +205,16 @@ fn csv_has_a_shape_for_a_distribution_and_for_a_lone_answer() {
 }
 
 #[test]
-fn csv_gives_each_result_of_a_run_its_own_column() {
+fn csv_gives_each_result_of_a_run_its_own_row() {
     let results = json!([{"target": "wins", "group": {"hero": "rogue"}, "estimate": 0.5}]);
     let data = json!({"runs": [{"id": 1, "results": results}]});
-    assert_eq!(read_csv(&data), [["id", "results.wins: hero=rogue"], ["1", "0.5"]]);
+    assert_eq!(
+        read_csv(&data),
+        [
+            ["run", "command", "note", "target", "group.hero", "estimate", "regressed"],
+            ["1", "", "", "wins", "rogue", "0.5", "false"]
+        ]
+    );
 }
 
 #[test]
