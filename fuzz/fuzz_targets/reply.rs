@@ -4,7 +4,7 @@
 
 use fairweight_fuzz::play::Record;
 use fairweight_fuzz::play::process::inbox::Inbox;
-use fairweight_fuzz::play::process::protocol::Reply;
+use fairweight_fuzz::play::protocol::Reply;
 
 libfuzzer_sys::fuzz_target!(|printed: &[u8]| {
     Reply::too_long(printed);

@@ -17,19 +17,18 @@ pub mod study {
 #[path = "../../crates/fairweight/src/play"]
 pub mod play {
     mod backend;
+    mod lock;
+    pub mod protocol;
     mod record;
     mod record_writer;
+    mod setup;
 
-    pub use backend::{PlayError, Setup, Worker};
+    pub use backend::{Backend, Done, PlayError, Worker};
     pub use record::{Datum, Record};
+    pub use setup::Setup;
 
     pub mod process {
         pub mod inbox;
-        pub mod protocol;
-
-        fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
-            mutex.lock().unwrap()
-        }
     }
 }
 

@@ -1,4 +1,4 @@
-//! "Did you mean ...?"
+//! Parts of messages: "did you mean ...?", and lists and quotes that are kept short.
 
 const MOST_LISTED: usize = 12;
 
@@ -40,12 +40,21 @@ pub fn mend<S: AsRef<str>>(typed: &str, known: impl IntoIterator<Item = S>) -> S
     if let Some(name) = nearest(typed, &known) {
         return format!("did you mean `{name}`?");
     }
-    let listed: Vec<&str> = known.iter().take(MOST_LISTED).map(AsRef::as_ref).collect();
-    match known.len() {
-        0 => "there are none to choose from: define it first".to_owned(),
-        count if count <= MOST_LISTED => format!("choose from: {}", listed.join(", ")),
-        count => format!("choose from: {}, and {} more", listed.join(", "), count - MOST_LISTED),
+    if known.is_empty() {
+        return "there are none to choose from: define it first".to_owned();
     }
+    format!("choose from: {}", listed(&known, MOST_LISTED, ", "))
+}
+
+/// "a, b, and 3 more".
+pub fn listed(items: &[impl AsRef<str>], most: usize, between: &str) -> String {
+    let more = (items.len() > most).then(|| format!("and {} more", items.len() - most));
+    items.iter().take(most).map(AsRef::as_ref).chain(more.as_deref()).collect::<Vec<_>>().join(between)
+}
+
+/// At most so many characters of a text, and a sign if it had more.
+pub fn cut(text: &str, most: usize) -> String {
+    text.char_indices().nth(most).map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
 }
 
 #[cfg(test)]

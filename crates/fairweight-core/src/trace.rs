@@ -34,8 +34,14 @@ impl Trace {
         if lines.len() < Self::MAX_LINES {
             lines.push(line);
         } else if lines.len() == Self::MAX_LINES {
-            lines.push(format!("(cut here: the limit of a trace is {} lines)", Self::MAX_LINES));
+            lines.push(Self::cut_note());
         }
+    }
+
+    /// The last line of a trace that was too long.
+    #[doc(hidden)]
+    pub fn cut_note() -> String {
+        format!("(cut here: the limit of a trace is {} lines)", Self::MAX_LINES)
     }
 
     /// The lines so far.

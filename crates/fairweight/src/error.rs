@@ -37,6 +37,18 @@ impl InputError {
         self.place = Some(place.clone());
         self
     }
+
+    /// As [`at`](Self::at), unless it has a place already.
+    #[must_use]
+    pub fn or_at(self, place: &Place) -> Self {
+        if self.place.is_some() { self } else { self.at(place) }
+    }
+
+    /// Says which row of a table, by its path, a formula failed in.
+    #[must_use]
+    pub fn in_row(self, steps: &[Arc<str>]) -> Self {
+        Self { cause: format!("in the row `{}`, {}", steps.join("."), self.cause), ..self }
+    }
 }
 
 impl From<InputError> for Error {

@@ -1,12 +1,13 @@
 use std::ffi::OsString;
 use std::path::Path;
 use std::process::ExitCode;
-use std::sync::Arc;
 
 use fairweight_core::{Game, TurnGame};
 
+use crate::bundled::FromGame;
 use crate::cli::{self, Console, Context, Exit};
-use crate::play::{CompiledGame, RustGame, RustTurnGame, interrupt};
+use crate::interrupt;
+use crate::play::CompiledGame;
 
 /// The whole `fairweight` command line, with or without a game of your own compiled in.
 ///
@@ -36,12 +37,12 @@ impl Lab {
 
     /// The lab for a game that plays itself.
     pub fn for_game<G: Game>() -> Self {
-        Self { own_game: Some(|| Arc::new(RustGame::<G>::default())) }
+        Self { own_game: Some(CompiledGame::of_game::<G>()) }
     }
 
     /// The lab for a turn-based game, whose seats the study fills with players.
     pub fn for_turn_game<G: TurnGame>() -> Self {
-        Self { own_game: Some(|| Arc::new(RustTurnGame::<G>::default())) }
+        Self { own_game: Some(CompiledGame::of_turn_game::<G>()) }
     }
 
     /// Runs this process's command line. Return it from `main`.

@@ -6,8 +6,8 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use crate::error::{InputError, Result};
-use crate::measure::Survey;
-use crate::play::{Arm, Backend, Engine, Progress};
+
+use crate::play::{Arm, Backend, Engine, Progress, Survey};
 use crate::study::{Choice, Setting, Study};
 
 /// How many games show what a scenario's results look like.

@@ -8,8 +8,8 @@ use serde::de::{self, Deserialize, Deserializer, Visitor};
 
 use super::lookup::Lookup;
 use super::sum::Sum;
-use crate::Rng;
 use crate::expr::{self, ExprError};
+use crate::{Rng, suggest};
 
 /// Dice as a designer writes them, such as `2d6+3`. Parse them once, and roll them often.
 ///
@@ -75,13 +75,8 @@ impl FromStr for Dice {
 
     fn from_str(text: &str) -> Result<Self, DiceError> {
         const LONGEST_QUOTE: usize = 60;
-        Self::parse(text).map_err(|error| {
-            let mut quote: String = text.chars().take(LONGEST_QUOTE).collect();
-            if quote.len() < text.len() {
-                quote.push('…');
-            }
-            DiceError(format!("'{quote}' cannot be rolled: {error}"))
-        })
+        Self::parse(text)
+            .map_err(|error| DiceError(format!("'{}' cannot be rolled: {error}", suggest::cut(text, LONGEST_QUOTE))))
     }
 }
 

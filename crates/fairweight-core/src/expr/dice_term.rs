@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::ExprError;
+use super::lexer::is_word_letter;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct DiceTerm {
@@ -27,8 +28,7 @@ impl DiceTerm {
 
     /// Whether any word of the text is a dice term, even one that would be refused.
     pub(crate) fn appears_in(text: &str) -> bool {
-        let is_letter = |c: char| c.is_alphanumeric() || c == '_';
-        text.char_indices().any(|(at, _)| !text[..at].ends_with(is_letter) && Self::scan(text, at).is_some())
+        text.char_indices().any(|(at, _)| !text[..at].ends_with(is_word_letter) && Self::scan(text, at).is_some())
     }
 
     /// The term at `start` and where it ends, or `None` if the text there is not dice.
@@ -43,7 +43,7 @@ impl DiceTerm {
         let selector = ["kh", "kl", "dh", "dl", "k"].into_iter().find(|selector| scanner.eat(selector));
         let selection = selector.map(|selector| (selector, scanner.number().unwrap_or(1)));
         explodes = explodes || scanner.bang();
-        if scanner.rest.starts_with(|c: char| c.is_alphanumeric() || c == '_') {
+        if scanner.rest.starts_with(is_word_letter) {
             return None;
         }
         let span = start..text.len() - scanner.rest.len();

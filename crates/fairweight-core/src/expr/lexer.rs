@@ -43,7 +43,7 @@ pub(super) fn tokens(text: &str) -> Result<Vec<Spanned>, ExprError> {
     Ok(tokens)
 }
 
-fn is_word_letter(c: char) -> bool {
+pub(super) fn is_word_letter(c: char) -> bool {
     c.is_alphanumeric() || c == '_'
 }
 

@@ -6,8 +6,8 @@ use indexmap::{IndexMap, IndexSet};
 
 use crate::error::{InputError, Result};
 use crate::judge::{self, Row, Standard};
-use crate::measure::{FieldKind, Plan, Question, Request, Sample, Survey};
-use crate::play::{Arm, Played};
+use crate::measure::{Plan, Question, Request, Sample};
+use crate::play::{Arm, FieldKind, Played, Survey};
 use crate::session::Session;
 use crate::stats::Looks;
 use crate::study::{Key, Measure, Summary};

@@ -39,7 +39,7 @@ pub fn run(args: &Args, context: &mut Context<'_>) -> Result<Exit> {
     let wants_all = args.all || matches!(args.output.format, Format::Json | Format::Csv);
     let trajectory = history::read(&origin, args.last.unwrap_or(if wants_all { usize::MAX } else { RECENT_RUNS }))?;
     let choice = Choice { program: context.program.clone(), study: name, ..Choice::default() };
-    let is_bundled = origin.folder().is_none();
+    let is_bundled = origin.is_bundled();
     output.show(context, &HistoryReport { choice: &choice, is_bundled, trajectory: &trajectory })?;
     Ok(Exit::Done)
 }
@@ -49,7 +49,7 @@ pub struct Recording<'a>(Option<Recorder<'a>>);
 
 impl<'a> Recording<'a> {
     pub fn start(context: &mut Context<'_>, session: &'a Session, flags: &OutputFlags) -> Self {
-        let is_bundled = session.study.origin.folder().is_none();
+        let is_bundled = session.study.origin.is_bundled();
         if is_bundled && flags.note.is_some() && !flags.no_record {
             context.console.warn("a bundled study keeps no history, so --note is lost; copy it out with `init`");
         }

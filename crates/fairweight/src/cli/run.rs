@@ -53,7 +53,7 @@ type Runner = fn(&Session, Option<&[Key]>, Option<run::Dump<'_>>) -> Result<Meas
 
 fn run_and_dump(runner: Runner, session: &Session, each: Option<&[Key]>, path: &Path) -> Result<Measured> {
     // A table of the study is a CSV file too, so for one of those the name settles nothing.
-    let folder = session.study.origin.folder().unwrap_or(Path::new("."));
+    let folder = session.study.origin.folder();
     let mut tables =
         session.study.tables.iter().filter_map(|table| folder.join(&table.file.as_ref()?.name).canonicalize().ok());
     let is_a_table = path.canonicalize().is_ok_and(|real| tables.any(|table| table == real));

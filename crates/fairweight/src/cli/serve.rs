@@ -8,7 +8,8 @@ use std::{env, thread};
 
 use super::{Context, Exit};
 use crate::error::{Error, InputError, Result};
-use crate::play::{self, Backend, Process, STACK_BYTES, Server, interrupt};
+use crate::interrupt;
+use crate::play::{self, Backend, Process, STACK_BYTES, Server};
 use crate::study::{Origin, Study};
 
 const TICK: Duration = Duration::from_millis(50);

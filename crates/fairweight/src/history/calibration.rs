@@ -6,9 +6,10 @@ use fairweight_core::{Game, ParamError, Rng, Trace};
 
 use super::{Outcome, Recorder, Run, step};
 use crate::analysis;
+use crate::bundled::FromGame;
 use crate::error::Source;
 use crate::judge::{self, CheckOptions};
-use crate::play::RustGame;
+use crate::play::CompiledGame;
 use crate::session::Session;
 use crate::study::{Choice, Origin, Study};
 
@@ -45,7 +46,7 @@ fn play(command: &str, target: &str, p: f64, seed: u64) -> Run {
     let text = format!("seed = {seed}\ntrials = 1000\nmax_trials = 4000\n[params]\np = {p}\n[[target]]\n{target}");
     let source = Arc::new(Source { name: "balance.toml".into(), text });
     let study = Study::from_source(Origin::File("balance.toml".into()), source).unwrap();
-    let backend = Arc::new(RustGame::<Coin>::default());
+    let backend = CompiledGame::of_game::<Coin>()();
     let session = Session::new(study, Choice::default(), Some(backend), 1, Box::new(|_, _| {})).unwrap();
     let rows = match command {
         "check" => judge::check(&session, &[], CheckOptions::of(&session)).unwrap().rows,

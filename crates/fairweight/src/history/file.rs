@@ -7,7 +7,7 @@ use std::{fs, io};
 use rusqlite::{Connection, ErrorCode, OpenFlags, TransactionBehavior};
 
 use crate::error::InputError;
-use crate::play::interrupt;
+use crate::interrupt;
 use crate::study::Origin;
 
 const FOLDER: &str = ".fairweight";

@@ -16,7 +16,8 @@ pub use trajectory::{Step, Trajectory};
 
 use self::file::HistoryFile;
 use self::setup::Setup;
-use crate::error::{InputError, Result};
+use crate::error::{Error, InputError, Result};
+use crate::interrupt;
 use crate::judge::Row;
 use crate::session::Session;
 use crate::study::{Origin, Setting};
@@ -101,8 +102,8 @@ pub fn read(origin: &Origin, last: usize) -> Result<Trajectory> {
     let mut walk = trajectory::Walk::new(last);
     let read = |file: HistoryFile| file.read(|database| store::newest_first(database, |run| walk.visit(run)));
     HistoryFile::of(origin).map(read).transpose()?;
-    if crate::play::interrupt::is_requested() {
-        return Err(crate::error::Error::Interrupted);
+    if interrupt::is_requested() {
+        return Err(Error::Interrupted);
     }
     Ok(walk.finish())
 }

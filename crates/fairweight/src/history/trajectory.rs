@@ -5,8 +5,8 @@ use std::ops::ControlFlow;
 
 use super::regression::{Move, Yardstick};
 use super::{Finding, Run};
+use crate::interrupt;
 use crate::judge::{Band, Kind, Row};
-use crate::play::interrupt;
 
 #[derive(Debug, Clone, Default)]
 pub struct Trajectory {

@@ -74,10 +74,7 @@ fn judge(study: &Study, target: &ExactTarget, cell: &Cell, axes: &Map, effort: &
     let mut rows = Vec::new();
     for (steps, values) in table.rows_in(&cell.params) {
         let scope = (values, cell);
-        let in_row = |error: InputError| InputError {
-            cause: format!("in the row `{}`, {}", steps.join("."), error.cause),
-            ..error
-        };
+        let in_row = |error: InputError| error.in_row(&steps);
         let test = |formula: &Formula| formula.is_true(&formula.expr, &scope).map_err(in_row);
         let tested = || target.filter.as_ref().map_or(Ok(true), test)?.then(|| test(holds)).transpose();
         let Some(is_met) = effort.row(holds, tested)? else { continue };

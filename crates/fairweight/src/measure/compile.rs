@@ -1,14 +1,16 @@
 //! Compiles expressions for one cell. A name is a result's field if results have one, and else the
 //! cell's; `result.x` and `params.x` say which. What reads no field is worked out once, exactly.
 
+use std::borrow::Cow;
+
 use fairweight_core::expr::{Binary, Expr, Kind, Scope};
 use fairweight_core::value::Value;
 
 use super::node::{Node, Op};
-use super::{FieldKind, Survey};
+
 use crate::error::{InputError, Place};
-use crate::play::{Layout, Slot};
-use crate::study::{Cell, Formula, Key};
+use crate::play::{FieldKind, Layout, Slot, Survey};
+use crate::study::{Cell, Formula, Key, Measure};
 
 type Compiled<T> = Result<T, InputError>;
 
@@ -61,6 +63,21 @@ pub(super) fn reads_result(expr: &Expr, cell: &Cell, survey: &Survey) -> bool {
                 || expr.children().into_iter().any(|child| reads_result(child, cell, survey))
         }
     }
+}
+
+/// A measure must read the results. If all its names are parameters, they are awaited as fields, so that
+/// `mean(gold)` of a game that never returns `gold` is an error and not the parameter's value.
+pub(super) fn expecting<'a>(survey: &'a Survey, measure: &Measure, cell: &Cell) -> Cow<'a, Survey> {
+    if measure.denominator.iter().chain([&measure.value]).any(|part| reads_result(part, cell, survey)) {
+        return Cow::Borrowed(survey);
+    }
+    let is_plain =
+        |name: &&str| cell.lookup(name).is_some_and(|value| value.as_map().is_none() && value.as_list().is_none());
+    let mut survey = survey.clone();
+    survey
+        .fields
+        .extend(measure.value.names().into_iter().filter(is_plain).map(|name| (name.to_owned(), FieldKind::Unknown)));
+    Cow::Owned(survey)
 }
 
 impl Compiler<'_> {

@@ -10,13 +10,10 @@ mod probe;
 mod reading;
 mod sample;
 mod slips;
-mod survey;
 mod tally;
 
 pub use observer::{Batch, Observer};
 pub use plan::{Part, Plan, Question, Request};
-
 pub use reading::{Estimate, Reading};
 pub use sample::{Group, Sample};
-pub use survey::{FieldKind, Survey};
 pub use tally::{Tally, Witness};

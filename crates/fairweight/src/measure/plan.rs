@@ -6,11 +6,11 @@ use fairweight_core::expr::{Binary, Expr, Kind, Scope};
 use fairweight_core::value::{Map, Value};
 use indexmap::{IndexMap, IndexSet};
 
-use super::compile::{Compiler, reads_result};
+use super::Observer;
+use super::compile::{Compiler, expecting, reads_result};
 use super::probe::{Probe, Query};
-use super::{Observer, Survey};
 use crate::error::{InputError, Result};
-use crate::play::{Arm, Layout};
+use crate::play::{Arm, Layout, Survey};
 use crate::session::Session;
 use crate::study::{Cell, Key, Measure, Promise, Setting, Summary, Target};
 
@@ -270,7 +270,7 @@ impl Drafts {
             let mut layout = Layout::default();
             let mut probes = Vec::new();
             for at in queries {
-                let survey = &*survey.expecting(&self.queries[at].measure, &arm.cell);
+                let survey = &*expecting(survey, &self.queries[at].measure, &arm.cell);
                 let compiler =
                     Compiler { cell: &arm.cell, survey, layout: &mut layout, uses: Vec::new(), lenient: false };
                 probes.push(Probe::compile(at, &self.queries[at], compiler, session.engine()?.backend())?);

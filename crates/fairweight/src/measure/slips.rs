@@ -4,8 +4,9 @@ use fairweight_core::expr::{Binary, Expr, Kind};
 use fairweight_core::suggest;
 use fairweight_core::value::Value;
 
-use super::{Request, Survey};
+use super::Request;
 use crate::error::InputError;
+use crate::play::Survey;
 use crate::study::{Cell, Key, Measure};
 
 /// With heroes against foes, a bare `level` could be either's.

@@ -1,12 +1,14 @@
 //! Plays a [`Game`] in this process.
 
 use std::marker::PhantomData;
-use std::ops::ControlFlow;
+use std::sync::Arc;
 
 use fairweight_core::value::{self, Value};
 use fairweight_core::{Game, Rng, Trace};
 use serde::de::DeserializeOwned;
 
+use super::fingerprint;
+use super::in_process::{InProcess, Trials};
 use super::panics::catch;
 use super::{Backend, PlayError, Record, Setup, Worker};
 use crate::error::Fault;
@@ -21,11 +23,11 @@ impl<G> Default for RustGame<G> {
 
 impl<G: Game> Backend for RustGame<G> {
     fn worker(&self) -> Result<Box<dyn Worker>, PlayError> {
-        Ok(Box::new(Self::default()))
+        Ok(Box::new(InProcess(Self::default())))
     }
 
     fn fingerprint(&self) -> String {
-        executable_fingerprint()
+        fingerprint::of_executable()
     }
 
     fn parameter_names(&self) -> Option<Vec<String>> {
@@ -33,50 +35,19 @@ impl<G: Game> Backend for RustGame<G> {
     }
 }
 
-impl<G: Game> RustGame<G> {
-    fn prepare(params: &Value) -> Result<G, PlayError> {
-        prepare(params, G::new)
+impl<G: Game> Trials for RustGame<G> {
+    type Prepared = Arc<G>;
+
+    fn prepare(&mut self, setup: &Setup) -> Result<Arc<G>, PlayError> {
+        setup.prepared(|params| prepare(params, G::new))
     }
 
     #[inline]
-    fn trial(game: &G, seed: u32, record: &mut Record, trace: &mut Trace) -> Result<(), PlayError> {
+    fn trial(&mut self, game: &Arc<G>, seed: u32, record: &mut Record, trace: &mut Trace) -> Result<(), PlayError> {
         record.clear();
         catch(|| record.write(&game.play(&mut Rng::new(seed.into()), trace)))
             .flatten()
             .map_err(|cause| PlayError::fault(seed, cause))
-    }
-}
-
-impl<G: Game> Worker for RustGame<G> {
-    fn play(
-        &mut self,
-        setup: &Setup,
-        seeds: &[u32],
-        record: &mut Record,
-        done: &mut dyn FnMut(&Record) -> ControlFlow<()>,
-    ) -> Result<(), PlayError> {
-        let game = setup.prepared(Self::prepare)?;
-        let mut trace = Trace::off();
-        for &seed in seeds {
-            Self::trial(&game, seed, record, &mut trace)?;
-            if done(record).is_break() {
-                break;
-            }
-        }
-        Ok(())
-    }
-
-    fn trace(
-        &mut self,
-        setup: &Setup,
-        seed: u32,
-        record: &mut Record,
-        events: &mut Vec<Value>,
-    ) -> Result<(), PlayError> {
-        let mut trace = Trace::on();
-        let played = Self::trial(&*setup.prepared(Self::prepare)?, seed, record, &mut trace);
-        events.extend(trace.into_lines().iter().map(|line| Value::from(line.as_str())));
-        played
     }
 }
 
@@ -100,11 +71,4 @@ pub(super) fn prepare<P: DeserializeOwned, G>(
 
 pub(super) fn parameter_names<P: DeserializeOwned>() -> Option<Vec<String>> {
     value::field_names::<P>().map(|names| names.iter().map(ToString::to_string).collect())
-}
-
-/// A compiled game changes when the program does. Size and time stand in for a hash of many megabytes.
-pub(super) fn executable_fingerprint() -> String {
-    let metadata = std::env::current_exe().and_then(std::fs::metadata).ok();
-    let built = metadata.as_ref().and_then(|file| file.modified().ok()?.duration_since(std::time::UNIX_EPOCH).ok());
-    format!("{:x}-{:x}", metadata.map_or(0, |file| file.len()), built.map_or(0, |time| time.as_nanos()))
 }

@@ -135,8 +135,7 @@ fn cell(table: &Table, column: usize, steps: &Steps, params: &Value) -> Checked<
     if row.get(name).is_some_and(|value| !value.is_null()) {
         return Ok(None);
     }
-    let in_row =
-        |error: InputError| InputError { cause: format!("in the row `{}`, {}", steps.join("."), error.cause), ..error };
+    let in_row = |error: InputError| error.in_row(steps);
     let value = formula.evaluate(&(row, outer)).map_err(in_row)?;
     if value.is_null() && reads_column(&formula.expr, &table.name, name) {
         let cause = format!("`{name}` needs its own value, or a later row's: a cycle");

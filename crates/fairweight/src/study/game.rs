@@ -9,7 +9,7 @@ use super::document::{self, Checked, Content, Node};
 use super::formula::Formula;
 use super::keys;
 use super::origin::Origin;
-use crate::bundled::{self, BundledGame};
+use crate::bundled::BundledGame;
 use crate::error::{InputError, Place};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
@@ -27,7 +27,7 @@ pub struct GameSpec {
 
 #[derive(Debug, Clone)]
 pub enum Route {
-    Builtin(&'static BundledGame),
+    Builtin(BundledGame),
     Script(String),
     Command(Vec<String>),
 }
@@ -53,10 +53,9 @@ fn read_route(node: &Node) -> Checked<Route> {
     match node.key.as_str() {
         "builtin" => {
             let name = node.text()?;
-            let unknown = || {
-                node.error(format!("there is no builtin game `{name}`"), suggest::mend(&name, bundled::game_names()))
-            };
-            bundled::game(&name).map(Route::Builtin).ok_or_else(unknown)
+            let unknown =
+                || node.error(format!("there is no builtin game `{name}`"), suggest::mend(&name, BundledGame::names()));
+            BundledGame::named(&name).map(Route::Builtin).ok_or_else(unknown)
         }
         "script" => node.text().map(Route::Script),
         _ if matches!(&node.content, Content::List(words) if !words.is_empty()) => node.texts().map(Route::Command),

@@ -183,7 +183,7 @@ fn read_defaults(top: &Section<'_>, game: &GameSpec, origin: &Origin) -> Checked
         top.entries("tables")?.iter().map(|node| Table::read(node, origin, &mut sizes)).collect::<Checked<Vec<_>>>()?;
     let mut params = Value::from(Map::new());
     if let (Some((Route::Builtin(builtin), _)), Origin::File(_)) = (&game.route, origin) {
-        let bundled = Study::load(Origin::Bundled(builtin.study))?;
+        let bundled = Study::load(Origin::Bundled(builtin.study()))?;
         params = bundled.params;
         for table in bundled.tables.tables {
             if let Value::Map(params) = &mut params

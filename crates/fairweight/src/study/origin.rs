@@ -10,7 +10,7 @@ use fairweight_games::StudyFiles;
 
 use super::document::Checked;
 use super::text;
-use crate::bundled;
+use crate::bundled::BundledGame;
 use crate::error::{InputError, Source};
 
 pub const STUDY_FILE: &str = "balance.toml";
@@ -35,10 +35,10 @@ impl Origin {
         if file.exists() {
             return Ok(Self::File(file.strip_prefix(".").map_or_else(|_| file.clone(), Path::to_owned)));
         }
-        if let Some(game) = bundled::game(study) {
-            return Ok(Self::Bundled(game.study));
+        if let Some(game) = BundledGame::named(study) {
+            return Ok(Self::Bundled(game.study()));
         }
-        let names = bundled::game_names();
+        let names = BundledGame::names();
         Err(if path.is_dir() {
             let folder = if path == Path::new(".") { "this folder".to_owned() } else { format!("`{study}`") };
             let mend = format!("start one with `fairweight init`, or name a bundled study: {}", names.join(", "));
@@ -49,12 +49,14 @@ impl Origin {
         })
     }
 
-    /// What the study's paths are relative to. A bundled study has no folder.
-    pub fn folder(&self) -> Option<&Path> {
-        match self {
-            Self::File(file) => Some(file.parent().filter(|parent| *parent != Path::new("")).unwrap_or(Path::new("."))),
-            Self::Bundled(_) => None,
-        }
+    pub fn is_bundled(&self) -> bool {
+        matches!(self, Self::Bundled(_))
+    }
+
+    /// What the study's paths are relative to.
+    pub fn folder(&self) -> &Path {
+        let Self::File(file) = self else { return Path::new(".") };
+        file.parent().filter(|parent| *parent != Path::new("")).unwrap_or(Path::new("."))
     }
 
     pub(super) fn study_source(&self) -> Checked<Arc<Source>> {

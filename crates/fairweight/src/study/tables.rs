@@ -188,7 +188,7 @@ fn read_file(
         key: key.to_vec(),
     };
     let name = file.text()?;
-    let placed = |error: InputError| if error.place.is_some() { error } else { error.at(&file.place) };
+    let placed = |error: InputError| error.or_at(&file.place);
     let bytes = origin.table_bytes(&name).map_err(placed)?;
     let sheet = sheet::read(&name, &bytes, &options).map_err(placed)?;
     Ok((sheet.columns, sheet.rows, Some(TableFile { name, bytes: Arc::new(bytes), options: Arc::new(options) })))

@@ -13,9 +13,9 @@ use super::ledger::Ledger;
 use super::space::{self, Point, Space};
 use super::{Refusal, wiring};
 use crate::error::{Error, InputError, Result};
+use crate::interrupt;
 use crate::judge::{Kind, Row};
 use crate::measure::{Estimate, Plan, Sample};
-use crate::play::interrupt;
 use crate::session::Session;
 
 /// The seeds a cell gets in the cheapest look.

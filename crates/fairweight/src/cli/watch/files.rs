@@ -1,14 +1,14 @@
 //! The files that a study depends on. They are found without loading it, so that one that is missing or
 //! broken is watched too.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use crate::files::{code_in, scripts_in};
 use crate::study::text;
 
-const SCRIPTS: &[&str] = &["luau", "lua"];
 /// What a command may import or be built from.
 #[rustfmt::skip]
 const SOURCES: &[&str] = &[
@@ -16,8 +16,6 @@ const SOURCES: &[&str] = &[
     "hpp", "zig", "swift", "sh",
 ];
 const BUILD_FOLDERS: &[&str] = &["node_modules", "target", "build", "dist", "obj", "venv", "__pycache__"];
-/// How much of the study's folder is looked through for code, in case that is a home folder.
-const MAX_ENTRIES_LISTED: usize = 20_000;
 const MAX_STUDY_BYTES: u64 = 16 << 20;
 
 /// A file's size and age; `None` while it is missing.
@@ -42,9 +40,9 @@ impl Stamps {
             .chain(["script", "params_file"].into_iter().filter_map(of_game))
             .chain(command.first());
         let code = match (of_game("script"), command) {
-            (Some(_), _) => code_in(&folder, SCRIPTS),
+            (Some(_), _) => scripts_in(&folder),
             (None, []) => Vec::new(),
-            (None, _) => code_in(&folder, SOURCES),
+            (None, _) => code_in(&folder, SOURCES, BUILD_FOLDERS),
         };
         let path = |name: &toml::Value| Some(folder.join(name.as_str()?));
         let stamped = |path: PathBuf| (path.clone(), stamp(&path));
@@ -76,24 +74,4 @@ fn stamp(path: &Path) -> Stamp {
 fn read(study: &Path) -> Option<toml::Table> {
     stamp(study).filter(|(size, _)| *size <= MAX_STUDY_BYTES)?;
     text::decode("", &fs::read(study).ok()?).ok()?.parse().ok()
-}
-
-/// In the folder and below it, nearest first, apart from hidden files and builds.
-fn code_in(folder: &Path, extensions: &[&str]) -> Vec<PathBuf> {
-    let (mut folders, mut found, mut listed) = (VecDeque::from([folder.to_owned()]), Vec::new(), 0);
-    while let Some(folder) = folders.pop_front().filter(|_| listed < MAX_ENTRIES_LISTED) {
-        for entry in fs::read_dir(Path::new(".").join(&folder)).into_iter().flatten().flatten() {
-            listed += 1;
-            let (name, path) = (entry.file_name(), folder.join(entry.file_name()));
-            if name.as_encoded_bytes().starts_with(b".") {
-                continue;
-            }
-            if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
-                folders.extend((!BUILD_FOLDERS.iter().any(|build| name == *build)).then_some(path));
-            } else if path.extension().is_some_and(|end| extensions.iter().any(|known| end == *known)) {
-                found.push(path);
-            }
-        }
-    }
-    found
 }

@@ -8,7 +8,7 @@ use self::files::Stamps;
 use super::{Context, Exit};
 use crate::error::{Error, InputError, Result};
 use crate::history::{self, Run};
-use crate::play::interrupt;
+use crate::interrupt;
 use crate::report::pages::history::what_moved;
 use crate::study::Origin;
 

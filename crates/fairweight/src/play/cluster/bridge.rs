@@ -13,8 +13,8 @@ use tempfile::TempDir;
 
 use super::Shipment;
 use crate::error::{Error, InputError, Result};
-use crate::play::engine::lock;
-use crate::play::interrupt;
+use crate::interrupt;
+use crate::play::lock::lock;
 
 const SOURCE: &str = include_str!("../../../python/fairweight/bridge.py");
 const PYTHON_VARIABLE: &str = "FAIRWEIGHT_PYTHON";

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use self::bridge::Bridge;
 use self::shipment::Shipment;
-use super::process::protocol::{self, Reply, Warnings};
+use super::protocol::{self, Reply, Warnings};
 use super::{Backend, CompiledGame, Pacing, PlayError, Setup, Worker};
 use crate::error::Result;
 use crate::study::{Route, Study};
@@ -37,7 +37,7 @@ impl Cluster {
     ) -> Result<Arc<dyn Backend>> {
         let route = study.game.route.as_ref().map(|(route, _)| route);
         let route = route.filter(|route| own.is_none() || !matches!(route, Route::Command(_)));
-        let shipment = Shipment::new(address, &study.game, route, study.origin.folder().unwrap_or(".".as_ref()))?;
+        let shipment = Shipment::new(address, &study.game, route, study.origin.folder())?;
         let remote = Remote { bridge: Arc::new(Bridge::open(&shipment)?), warnings: Arc::default() };
         Ok(Arc::new(Self { local, remote }))
     }

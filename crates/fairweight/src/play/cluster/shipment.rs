@@ -7,6 +7,7 @@ use std::{env, fs, io};
 use serde::Serialize;
 
 use crate::error::InputError;
+use crate::files::{with_slashes, without_dots};
 use crate::study::{GameSpec, Route};
 
 const MAX_BYTES: u64 = 512 << 20;
@@ -34,7 +35,7 @@ impl Shipment {
         let mut section = toml::Table::from_iter([("timeout".to_owned(), game.timeout.as_secs_f64().into())]);
         let (entry, named): (Option<(&str, toml::Value)>, &[String]) = match route {
             None => (None, &[]),
-            Some(Route::Builtin(game)) => (Some(("builtin", game.name.into())), &[]),
+            Some(Route::Builtin(game)) => (Some(("builtin", game.name().into())), &[]),
             Some(Route::Script(path)) => (Some(("script", path.as_str().into())), std::slice::from_ref(path)),
             Some(Route::Command(words)) => (Some(("command", words.clone().into())), words),
         };
@@ -72,7 +73,7 @@ impl Parcel {
         let mut parcel = Self { home: home.clone(), ..Self::default() };
         parcel.add_folder(&here, &home, &mut Vec::new())?;
         for path in named.into_iter().filter(|path| here.join(path).is_file()) {
-            let name = plain_name(&Path::new(&home).join(path));
+            let name = with_slashes(&without_dots(&Path::new(&home).join(path)));
             if !parcel.files.iter().any(|(known, _)| *known == name) {
                 parcel.add_file(here.join(path), name)?;
             }
@@ -117,19 +118,6 @@ impl Parcel {
         }
         Ok(())
     }
-}
-
-/// With forward slashes, and no `.` or `..`.
-fn plain_name(path: &Path) -> String {
-    let mut parts = Vec::new();
-    for part in path.components() {
-        match part {
-            Component::Normal(name) => parts.push(name.to_string_lossy()),
-            Component::ParentDir => drop(parts.pop()),
-            _ => {}
-        }
-    }
-    parts.join("/")
 }
 
 fn unreadable(path: &Path, error: &io::Error) -> InputError {

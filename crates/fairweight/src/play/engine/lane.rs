@@ -3,11 +3,12 @@
 use std::cell::RefCell;
 use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use fairweight_core::value::Value;
 
 use crate::error::{Error, Result};
+use crate::play::lock::lock;
 use crate::play::{Arm, Backend, Pacing, PlayError, Record, Worker};
 
 thread_local! {
@@ -17,10 +18,6 @@ thread_local! {
 
 pub(super) fn drop_worker() {
     WORKER.take();
-}
-
-pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// What the lanes and the engine share from round to round.

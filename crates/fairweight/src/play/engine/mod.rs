@@ -13,12 +13,13 @@ use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 pub use lane::Lane;
-pub(super) use lane::lock;
+
 use lane::{Pulse, Shared};
 use round::Round;
 
-use super::{Arm, Backend, PlayError, interrupt};
+use super::{Arm, Backend, PlayError};
 use crate::error::{Error, Fault, InputError, Result};
+use crate::interrupt;
 
 /// The most seeds in one batch.
 pub const MAX_BATCH: u64 = 4_096;

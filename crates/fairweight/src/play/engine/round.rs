@@ -6,9 +6,10 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use super::lane::{Lane, Shared, lock};
+use super::lane::{Lane, Shared};
 use super::{Job, MAX_BATCH, Task};
 use crate::error::{Error, Result};
+use crate::play::lock::lock;
 
 /// The first batch of an arm that has not been timed, since arms can differ a thousandfold in speed.
 const UNTIMED_BATCH: u64 = 32;

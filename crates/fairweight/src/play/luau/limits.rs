@@ -14,7 +14,7 @@ use std::time::{Duration, Instant};
 use mlua::ffi;
 
 use super::stack::Stack;
-use crate::play::interrupt;
+use crate::interrupt;
 
 /// The most memory that one trial may take.
 pub const MAX_MEGABYTES: usize = 256;

@@ -25,6 +25,7 @@ use std::time::Duration;
 
 use self::sources::Sources;
 use self::worker::LuauWorker;
+use super::in_process::InProcess;
 use super::turns::{self, Peeking};
 use super::{Backend, Pacing, PlayError, Worker};
 use crate::error::InputError;
@@ -49,7 +50,7 @@ impl Luau {
 
 impl Backend for Luau {
     fn worker(&self) -> Result<Box<dyn Worker>, PlayError> {
-        Ok(Box::new(LuauWorker::new(self).map_err(PlayError::Input)?))
+        Ok(Box::new(InProcess(LuauWorker::new(self).map_err(PlayError::Input)?)))
     }
 
     fn fingerprint(&self) -> String {

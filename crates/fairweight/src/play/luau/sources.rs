@@ -1,21 +1,21 @@
 //! The script's files: finding, reading and compiling each once for all threads.
 
 use std::collections::HashMap;
-use std::ffi::OsStr;
+
 use std::fs;
-use std::path::{Component, Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
 
 use fairweight_core::suggest;
 use mlua::ffi;
-use sha2::{Digest, Sha256};
 
 use crate::error::{InputError, Place, Source};
+use crate::files::{SCRIPTS, has_extension, scripts_in, with_slashes, without_dots};
+use crate::play::fingerprint;
+use crate::play::lock::lock;
 
 /// The largest file of Luau.
 const MAX_FILE_MEGABYTES: u64 = 16;
-/// How much of the study's folder the fingerprint looks through, in case that is a home folder.
-const MAX_ENTRIES_LISTED: usize = 20_000;
 /// What `require` may add to a name.
 const ENDINGS: [&str; 5] = ["", ".luau", ".lua", "/init.luau", "/init.lua"];
 
@@ -41,7 +41,7 @@ impl Sources {
         let path = script.canonicalize().unwrap_or_else(|_| script.to_owned());
         let name = name_within(&folder, &path);
         let script = Module::read(&name, path).map(Arc::new).map_err(|cause| {
-            let nearest = suggest::nearest(&name, files(&folder).iter().map(|file| name_within(&folder, file)));
+            let nearest = suggest::nearest(&name, scripts_in(&folder).iter().map(|file| name_within(&folder, file)));
             let mend = nearest.filter(|nearest| *nearest != name).map_or_else(
                 || "`script` names a Luau file, by its path from the study's folder".to_owned(),
                 |nearest| format!("did you mean `{nearest}`?"),
@@ -52,7 +52,7 @@ impl Sources {
     }
 
     pub fn module(&self, name: &str) -> Option<Arc<Module>> {
-        self.modules.lock().unwrap_or_else(PoisonError::into_inner).get(name).cloned()
+        lock(&self.modules).get(name).cloned()
     }
 
     /// What `require(request)` means in the file named `from`: a file beside that, or else, unless the
@@ -70,13 +70,15 @@ impl Sources {
             return Err(outside());
         }
         let mut candidates = stems.iter().flat_map(|stem| ENDINGS.map(|ending| with_ending(stem, ending)));
-        let found = candidates.find(|path| is_luau(path) && path.is_file()).and_then(|path| path.canonicalize().ok());
+        let found = candidates
+            .find(|path| has_extension(path, SCRIPTS) && path.is_file())
+            .and_then(|path| path.canonicalize().ok());
         let path = found.ok_or_else(|| self.not_found(request))?;
         if !path.starts_with(&self.folder) {
             return Err(outside());
         }
         let name = name_within(&self.folder, &path);
-        let mut modules = self.modules.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut modules = lock(&self.modules);
         if !modules.contains_key(&name) {
             modules.insert(name.clone(), Arc::new(Module::read(&name, path)?));
         }
@@ -84,7 +86,8 @@ impl Sources {
     }
 
     fn not_found(&self, request: &str) -> String {
-        let known = files(&self.folder).into_iter().map(|file| name_within(&self.folder, &file.with_extension("")));
+        let known =
+            scripts_in(&self.folder).into_iter().map(|file| name_within(&self.folder, &file.with_extension("")));
         let hint = suggest::nearest(request.trim_start_matches("./"), known);
         let hint = hint.map(|name| format!(": did you mean `{name}`?")).unwrap_or_default();
         format!("require(\"{request}\") finds no .luau or .lua file in the study's folder{hint}")
@@ -104,18 +107,13 @@ impl Sources {
 
     /// A hash of the script and of every file that it could require.
     pub fn fingerprint(&self) -> String {
-        let mut hash = Sha256::new();
-        let mut add = |text: &str| {
-            hash.update((text.len() as u64).to_le_bytes());
-            hash.update(text);
-        };
-        add(&self.script.source.text.replace("\r\n", "\n"));
-        for file in files(&self.folder) {
+        let others = scripts_in(&self.folder).into_iter().flat_map(|file| {
             let name = name_within(&self.folder, &file);
-            add(&name);
-            add(&read_text(&name, &file).unwrap_or_default().replace("\r\n", "\n"));
-        }
-        hash.finalize().iter().take(8).map(|byte| format!("{byte:02x}")).collect()
+            let text = read_text(&name, &file).unwrap_or_default();
+            [name, text]
+        });
+        let parts = [self.script.source.text.clone()].into_iter().chain(others);
+        fingerprint::of_parts(parts.map(|part| part.replace("\r\n", "\n")))
     }
 }
 
@@ -157,30 +155,6 @@ fn read_text(name: &str, path: &Path) -> Result<String, String> {
     Ok(text.strip_prefix("#!").map_or_else(|| text.to_string(), |rest| format!("--{rest}")))
 }
 
-/// The Luau files in a folder and below it, nearest first, apart from hidden ones and builds.
-fn files(folder: &Path) -> Vec<PathBuf> {
-    let (mut folders, mut found, mut listed) = (std::collections::VecDeque::from([folder.to_owned()]), Vec::new(), 0);
-    while let Some(folder) = folders.pop_front().filter(|_| listed < MAX_ENTRIES_LISTED) {
-        let mut entries: Vec<_> = fs::read_dir(folder).into_iter().flatten().flatten().collect();
-        entries.retain(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
-        entries.sort_by_key(fs::DirEntry::file_name);
-        listed += entries.len();
-        for entry in entries {
-            let path = entry.path();
-            if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
-                folders.extend((!path.join("CACHEDIR.TAG").exists()).then_some(path));
-            } else if is_luau(&path) {
-                found.push(path);
-            }
-        }
-    }
-    found
-}
-
-fn is_luau(path: &Path) -> bool {
-    matches!(path.extension().and_then(OsStr::to_str), Some("luau" | "lua"))
-}
-
 fn with_ending(stem: &Path, ending: &str) -> PathBuf {
     let stem = without_dots(stem);
     if let Some(file) = ending.strip_prefix('/') {
@@ -191,20 +165,8 @@ fn with_ending(stem: &Path, ending: &str) -> PathBuf {
     path.into()
 }
 
-fn without_dots(path: &Path) -> PathBuf {
-    let mut plain = PathBuf::new();
-    for part in path.components() {
-        match part {
-            Component::CurDir => {}
-            Component::ParentDir => drop(plain.pop()),
-            part => plain.push(part),
-        }
-    }
-    plain
-}
-
 /// A file outside the folder goes by its bare name.
 fn name_within(folder: &Path, path: &Path) -> String {
     let within = path.strip_prefix(folder).ok().or_else(|| path.file_name().map(Path::new)).unwrap_or(path);
-    within.iter().map(OsStr::to_string_lossy).collect::<Vec<_>>().join("/")
+    with_slashes(within)
 }

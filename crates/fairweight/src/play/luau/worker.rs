@@ -1,10 +1,8 @@
 //! Plays trials in one VM.
 
-use std::ops::ControlFlow;
 use std::sync::Arc;
 use std::time::Duration;
 
-use fairweight_core::value::Value;
 use fairweight_core::{Rng, Trace};
 
 use super::contract::Contract;
@@ -16,14 +14,15 @@ use super::turn_rules::{Action, ScriptRules};
 use super::vm::{RESULT, Vm};
 use super::{Luau, data};
 use crate::error::{Fault, InputError};
+use crate::play::in_process::Trials;
 use crate::play::turns::{Referee, Ruled, Seating, broken};
-use crate::play::{PlayError, Record, Setup, Worker};
+use crate::play::{PlayError, Record, Setup};
 
 /// How long a trial that ran out of time is played again, to see what it prints.
 const GLIMPSE: Duration = Duration::from_millis(200);
 
 /// What a VM has made of a [`Setup`].
-struct Prepared {
+pub struct Prepared {
     /// A snapshot of the parameters.
     params: Pinned,
     /// For a turn-based game.
@@ -61,17 +60,8 @@ impl LuauWorker {
         matches!(self.contract, Contract::Turns(_))
     }
 
-    fn prepare(&mut self, setup: &Setup) -> Result<Prepared, PlayError> {
-        let seating = match &self.contract {
-            Contract::Play(_) => None,
-            Contract::Turns(rules) => Some(Seating::read(&setup.params, &rules.player_names)?),
-        };
-        let params = self.snapshots.of(&self.vm, setup).map_err(|fault| PlayError::Fault(*fault))?;
-        Ok(Prepared { params, seating })
-    }
-
     /// Plays a trial, and leaves what it printed in the host's log if `traced`.
-    fn trial(&mut self, trial: Trial<'_>, record: &mut Record) -> Ruled<()> {
+    fn play(&mut self, trial: Trial<'_>, record: &mut Record) -> Ruled<()> {
         let played = self.attempt(trial, false, record);
         if self.vm.host.limits.halted() != Some(Halt::Thaw) {
             return played;
@@ -121,7 +111,7 @@ impl LuauWorker {
 
     /// Plays a trial with tracing on, and gives its log.
     fn traced(&mut self, trial: Trial<'_>, record: &mut Record) -> (Ruled<()>, Log) {
-        let played = self.trial(Trial { traced: true, ..trial }, record);
+        let played = self.play(Trial { traced: true, ..trial }, record);
         (played, self.vm.host.log.replace(Log::new(false)))
     }
 
@@ -149,35 +139,31 @@ impl Trial<'_> {
     }
 }
 
-impl Worker for LuauWorker {
-    fn play(
-        &mut self,
-        setup: &Setup,
-        seeds: &[u32],
-        record: &mut Record,
-        done: &mut dyn FnMut(&Record) -> ControlFlow<()>,
-    ) -> Result<(), PlayError> {
-        let prepared = &self.prepare(setup)?;
-        for &seed in seeds {
-            let trial = Trial { prepared, seed, traced: false, timeout: self.timeout };
-            self.trial(trial, record).map_err(|fault| self.with_log(*fault, trial, record))?;
-            if done(record).is_break() {
-                break;
-            }
-        }
-        Ok(())
+impl Trials for LuauWorker {
+    type Prepared = Prepared;
+
+    fn prepare(&mut self, setup: &Setup) -> Result<Prepared, PlayError> {
+        let seating = match &self.contract {
+            Contract::Play(_) => None,
+            Contract::Turns(rules) => Some(Seating::read(&setup.params, &rules.player_names)?),
+        };
+        let params = self.snapshots.of(&self.vm, setup).map_err(|fault| PlayError::Fault(*fault))?;
+        Ok(Prepared { params, seating })
     }
 
-    fn trace(
+    fn trial(
         &mut self,
-        setup: &Setup,
+        prepared: &Prepared,
         seed: u32,
         record: &mut Record,
-        events: &mut Vec<Value>,
+        trace: &mut Trace,
     ) -> Result<(), PlayError> {
-        let trial = Trial { prepared: &self.prepare(setup)?, seed, traced: true, timeout: self.timeout };
+        let trial = Trial { prepared, seed, traced: false, timeout: self.timeout };
+        if !trace.is_on() {
+            return self.play(trial, record).map_err(|fault| self.with_log(*fault, trial, record));
+        }
         let (played, log) = self.traced(trial, record);
-        events.extend(log.trace.into_lines().iter().map(|line| Value::from(line.as_str())));
+        *trace = log.trace;
         played.map_err(|fault| trial.failed(*fault, log.tail))
     }
 }

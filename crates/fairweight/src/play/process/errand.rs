@@ -9,8 +9,8 @@ use super::child::{Child, Death, State};
 use super::family::how_it_ended;
 use super::probe::{Finding, Probe};
 use super::program::{MEMORY_VARIABLE, Program};
-use super::protocol::{self, Reply};
 use crate::error::Fault;
+use crate::play::protocol::{self, Reply};
 use crate::play::{PlayError, Setup};
 
 /// The shortest silence that is looked into before the timeout.

@@ -8,8 +8,8 @@ use std::time::{Duration, Instant};
 
 use indexmap::{IndexMap, IndexSet};
 
-use super::protocol::{MAX_REPLY, Reply, excerpt, without_mark};
-use crate::play::engine::lock;
+use crate::play::lock::lock;
+use crate::play::protocol::{MAX_REPLY, Reply, excerpt, without_mark};
 
 /// The longest line of log on standard output, in bytes. Only its start is kept, so this just ends an endless one.
 const MAX_LOG_LINE: usize = 256 << 20;

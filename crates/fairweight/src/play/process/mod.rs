@@ -7,8 +7,6 @@ mod inbox;
 mod player;
 mod probe;
 mod program;
-pub(super) mod protocol;
-mod serve;
 #[cfg(test)]
 mod tests;
 
@@ -18,7 +16,6 @@ use std::time::Duration;
 
 use self::player::Player;
 use self::program::Program;
-pub use self::serve::Server;
 use super::{Backend, Pacing, PlayError, Worker};
 use crate::error::InputError;
 

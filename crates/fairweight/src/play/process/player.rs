@@ -6,8 +6,8 @@ use std::time::Duration;
 use super::child::Child;
 use super::errand::{Errand, SUSPICIOUS};
 use super::program::Program;
-use super::protocol::{self, Replier, Reply};
 use crate::error::Fault;
+use crate::play::protocol::{self, Replier, Reply};
 use crate::play::{PlayError, Setup};
 
 pub struct Player {

@@ -6,12 +6,11 @@ use std::sync::{Arc, Mutex, OnceLock, Weak};
 use std::time::Duration;
 use std::{env, fs, io};
 
-use sha2::{Digest, Sha256};
-
 use super::child::{Child, Life};
-use super::protocol::Warnings;
 use crate::error::{Fault, InputError};
-use crate::play::engine::lock;
+use crate::play::fingerprint;
+use crate::play::lock::lock;
+use crate::play::protocol::Warnings;
 use crate::play::{PlayError, Setup};
 
 /// The most memory that one copy of a game may hold, in MB, unless [`MEMORY_VARIABLE`] says otherwise.
@@ -72,17 +71,11 @@ impl Program {
     }
 
     pub fn fingerprint(&self) -> String {
-        let mut hash = Sha256::new();
-        for word in &self.command {
+        fingerprint::of_parts(self.command.iter().flat_map(|word| {
             let file = self.folder.join(word);
             let is_ours = file.starts_with(&self.folder) && file.is_file();
-            let contents = is_ours.then(|| fs::read(file).ok()).flatten().unwrap_or_default();
-            for part in [word.as_bytes(), &contents] {
-                hash.update((part.len() as u64).to_le_bytes());
-                hash.update(part);
-            }
-        }
-        hash.finalize().iter().take(8).map(|byte| format!("{byte:02x}")).collect()
+            [word.clone().into_bytes(), is_ours.then(|| fs::read(file).ok()).flatten().unwrap_or_default()]
+        }))
     }
 
     pub fn start(&self) -> Result<Child, PlayError> {

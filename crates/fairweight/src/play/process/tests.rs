@@ -2,8 +2,8 @@ use fairweight_core::Rng;
 use fairweight_core::value::Value;
 
 use super::inbox::Inbox;
-use super::protocol::{self, Reply};
 use super::*;
+use crate::play::protocol::{self, Reply};
 use crate::play::{Record, Setup};
 
 fn cause(reply: Option<Reply>) -> String {

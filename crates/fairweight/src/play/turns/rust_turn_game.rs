@@ -1,14 +1,16 @@
 //! Plays a [`TurnGame`] in this process.
 
 use std::marker::PhantomData;
-use std::ops::ControlFlow;
+use std::sync::Arc;
 
 use fairweight_core::value::{Map, Value, same_name};
 use fairweight_core::{Rng, Trace, TurnGame};
 
 use super::{Peeking, Referee, Ruled, Rules, Seating, broken, known_range};
+use crate::play::fingerprint;
+use crate::play::in_process::{InProcess, Trials};
 use crate::play::panics::catch;
-use crate::play::rust_game::{executable_fingerprint, parameter_names, prepare};
+use crate::play::rust_game::{parameter_names, prepare};
 use crate::play::{Backend, PlayError, Record, Setup, Worker};
 
 pub struct RustTurnGame<G> {
@@ -24,11 +26,11 @@ impl<G> Default for RustTurnGame<G> {
 
 impl<G: TurnGame> Backend for RustTurnGame<G> {
     fn worker(&self) -> Result<Box<dyn Worker>, PlayError> {
-        Ok(Box::new(TurnWorker::<G>(Referee::new(self.peeking.clone()))))
+        Ok(Box::new(InProcess(TurnWorker::<G>(Referee::new(self.peeking.clone())))))
     }
 
     fn fingerprint(&self) -> String {
-        executable_fingerprint()
+        fingerprint::of_executable()
     }
 
     fn parameter_names(&self) -> Option<Vec<String>> {
@@ -74,48 +76,22 @@ impl<G: TurnGame> Seated<G> {
 
 struct TurnWorker<G: TurnGame>(Referee<G::Action>);
 
-impl<G: TurnGame> TurnWorker<G> {
+impl<G: TurnGame> Trials for TurnWorker<G> {
+    type Prepared = Arc<Seated<G>>;
+
+    fn prepare(&mut self, setup: &Setup) -> Result<Self::Prepared, PlayError> {
+        setup.prepared(Seated::prepare)
+    }
+
     fn trial(
         &mut self,
-        seated: &Seated<G>,
+        seated: &Self::Prepared,
         seed: u32,
         record: &mut Record,
         trace: &mut Trace,
     ) -> Result<(), PlayError> {
         catch(|| self.0.play(&Native(&seated.game), &seated.seating, seed, record, trace))
             .map_err(|cause| PlayError::fault(seed, cause))?
-    }
-}
-
-impl<G: TurnGame> Worker for TurnWorker<G> {
-    fn play(
-        &mut self,
-        setup: &Setup,
-        seeds: &[u32],
-        record: &mut Record,
-        done: &mut dyn FnMut(&Record) -> ControlFlow<()>,
-    ) -> Result<(), PlayError> {
-        let seated = setup.prepared(Seated::prepare)?;
-        for &seed in seeds {
-            self.trial(&seated, seed, record, &mut Trace::off())?;
-            if done(record).is_break() {
-                break;
-            }
-        }
-        Ok(())
-    }
-
-    fn trace(
-        &mut self,
-        setup: &Setup,
-        seed: u32,
-        record: &mut Record,
-        events: &mut Vec<Value>,
-    ) -> Result<(), PlayError> {
-        let mut trace = Trace::on();
-        let played = self.trial(&*setup.prepared(Seated::prepare)?, seed, record, &mut trace);
-        events.extend(trace.into_lines().iter().map(|line| Value::from(line.as_str())));
-        played
     }
 }
 

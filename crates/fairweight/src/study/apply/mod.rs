@@ -84,5 +84,5 @@ fn study_file(study: &Study) -> Result<&Path, InputError> {
 }
 
 fn beside_study(study: &Study, name: &str) -> PathBuf {
-    study.origin.folder().unwrap_or(Path::new(".")).join(name)
+    study.origin.folder().join(name)
 }

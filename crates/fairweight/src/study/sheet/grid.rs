@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
+use fairweight_core::suggest;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::error::{InputError, Place, Source};
@@ -138,8 +139,7 @@ pub fn tidy(text: &str) -> Cow<'_, str> {
 
 /// A cell's text, short enough for a message.
 pub fn quoted(text: &str) -> String {
-    let shown: String = text.chars().take(40).map(|c| if c == '\n' { ' ' } else { c }).collect();
-    format!("`{shown}{}`", if shown.len() < text.len() { "…" } else { "" })
+    format!("`{}`", suggest::cut(text, 40).replace('\n', " "))
 }
 
 /// A, B, ... Z, AA, as a spreadsheet names its columns.

@@ -1,24 +1,55 @@
-//! The files of the starters that are programs of their own.
+//! Small games to start one's own from.
 
 use std::path::Path;
 
-type Files = Vec<(&'static str, String)>;
+use super::{Files, owned};
 
-pub fn python() -> Files {
+pub struct Starter {
+    pub name: &'static str,
+    pub files: fn() -> Files,
+}
+
+pub const STARTERS: [Starter; 5] = [
+    Starter { name: "luau", files: luau },
+    Starter { name: "luau-turns", files: luau_turns },
+    Starter { name: "python", files: python },
+    Starter { name: "node", files: node },
+    Starter { name: "rust", files: rust },
+];
+
+const EDITOR_TYPES: (&str, &str) = ("fairweight.luau", include_str!("../../starters/luau/fairweight.luau"));
+
+fn luau() -> Files {
+    owned(&[
+        ("balance.toml", include_str!("../../starters/luau/balance.toml")),
+        ("game.luau", include_str!("../../starters/luau/game.luau")),
+        EDITOR_TYPES,
+    ])
+}
+
+fn luau_turns() -> Files {
+    owned(&[
+        ("balance.toml", include_str!("../../starters/luau-turns/balance.toml")),
+        ("game.luau", include_str!("../../starters/luau-turns/game.luau")),
+        EDITOR_TYPES,
+    ])
+}
+
+fn python() -> Files {
     let study = include_str!("../../starters/python/balance.toml");
     // On Windows, `python3` is seldom more than a link to the store.
     let study = if cfg!(windows) { study.replace("\"python3\"", "\"python\"") } else { study.to_owned() };
     vec![("balance.toml", study), ("sim.py", include_str!("../../starters/python/sim.py").to_owned())]
 }
 
-pub fn node() -> Files {
+fn node() -> Files {
     vec![
         ("balance.toml", include_str!("../../starters/node/balance.toml").to_owned()),
         ("sim.mjs", include_str!("../../starters/node/sim.mjs").to_owned()),
     ]
 }
 
-pub fn rust() -> Files {
+fn rust() -> Files {
     // Under another name, since `cargo package` leaves out any folder that holds a Cargo.toml.
     let manifest = include_str!("../../starters/rust/Cargo.toml.in");
     vec![

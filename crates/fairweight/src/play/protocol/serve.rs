@@ -6,7 +6,7 @@ use std::ops::ControlFlow;
 use fairweight_core::value::{Map, Value};
 use serde::{Deserialize, Serialize};
 
-use super::protocol::without_mark;
+use super::without_mark;
 use crate::error::{Fault, InputError};
 use crate::play::{Backend, PlayError, Record, Setup, Worker};
 

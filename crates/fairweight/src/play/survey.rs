@@ -1,14 +1,9 @@
 //! What a game's results look like, from a few of them.
 
-use std::borrow::Cow;
-
-use fairweight_core::expr::Scope;
 use fairweight_core::value::{Map, Value};
 use indexmap::{IndexMap, IndexSet};
 
-use super::compile::reads_result;
-use crate::play::Played;
-use crate::study::{Cell, Measure};
+use super::Played;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum FieldKind {
@@ -54,21 +49,6 @@ impl Survey {
                 *known = kind;
             }
         }
-    }
-
-    /// A measure must read the results. If all its names are parameters, they are awaited as fields, so that
-    /// `mean(gold)` of a game that never returns `gold` is an error and not the parameter's value.
-    pub(super) fn expecting(&self, measure: &Measure, cell: &Cell) -> Cow<'_, Self> {
-        if measure.denominator.iter().chain([&measure.value]).any(|part| reads_result(part, cell, self)) {
-            return Cow::Borrowed(self);
-        }
-        let is_plain =
-            |name: &&str| cell.lookup(name).is_some_and(|value| value.as_map().is_none() && value.as_list().is_none());
-        let mut survey = self.clone();
-        survey.fields.extend(
-            measure.value.names().into_iter().filter(is_plain).map(|name| (name.to_owned(), FieldKind::Unknown)),
-        );
-        Cow::Owned(survey)
     }
 
     /// Whether results have a field or a child table of this name.

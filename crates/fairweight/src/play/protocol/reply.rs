@@ -1,51 +1,15 @@
-//! The lines of protocol 1.
+//! What a game answers, however garbled.
 
-use std::collections::{BTreeSet, HashSet};
-use std::ops::ControlFlow;
-use std::sync::Mutex;
-
-use fairweight_core::Trace;
 use fairweight_core::value::{Map, Value};
+use fairweight_core::{Trace, suggest};
 
 use crate::error::Fault;
-use crate::play::engine::lock;
-use crate::play::{PlayError, Record, Setup, Worker};
+use crate::play::{PlayError, Record};
 
 /// The longest reply, in bytes.
 pub const MAX_REPLY: usize = 16 << 20;
-const MAX_WARNINGS: usize = 100;
 /// How much of a line a message shows, in characters.
 const EXCERPT: usize = 300;
-
-/// The parameters as JSON, made once however many requests carry them.
-struct ParamsJson(String);
-
-/// A request, with its line break.
-pub fn request(setup: &Setup, seeds: &[u32], trace: bool) -> Result<String, PlayError> {
-    let unsendable = |error: serde_json::Error| PlayError::Rejected(error.to_string());
-    let params =
-        setup.prepared(|params| serde_json::to_string(params).map(ascii).map(ParamsJson).map_err(unsendable))?;
-    let seeds = serde_json::to_string(seeds).map_err(unsendable)?;
-    Ok(format!("{{\"protocol\":1,\"params\":{},\"seeds\":{seeds},\"trace\":{trace}}}\n", params.0))
-}
-
-/// Escapes all but ASCII, since many runtimes on Windows do not read standard input as UTF-8.
-fn ascii(json: String) -> String {
-    if json.is_ascii() {
-        return json;
-    }
-    let unit = |unit: u16| match u8::try_from(unit) {
-        Ok(byte) if byte.is_ascii() => char::from(byte).to_string(),
-        _ => format!("\\u{unit:04x}"),
-    };
-    json.encode_utf16().map(unit).collect()
-}
-
-/// The longest start of `seeds` that one request can carry: a reply could not tell a repeat from the first.
-pub fn distinct(seeds: &[u32]) -> &[u32] {
-    let mut seen = HashSet::with_capacity(seeds.len());
-    &seeds[..seeds.iter().take_while(|seed| seen.insert(**seed)).count()]
-}
 
 #[derive(Debug, Clone)]
 pub struct Reply {
@@ -141,68 +105,6 @@ impl Reply {
     }
 }
 
-/// A worker whose game is at the far end of protocol 1.
-pub trait Replier {
-    /// Replies for a start of `seeds`, in order: at least one, of which only the last can be an error.
-    fn replies(&mut self, setup: &Setup, seeds: &[u32], trace: bool) -> Result<Vec<Reply>, PlayError>;
-
-    /// A result of the wrong shape comes to light only as it is written, and needs its log too.
-    fn with_log(&mut self, error: PlayError) -> PlayError {
-        error
-    }
-}
-
-impl<R: Replier> Worker for R {
-    fn play(
-        &mut self,
-        setup: &Setup,
-        mut seeds: &[u32],
-        record: &mut Record,
-        done: &mut dyn FnMut(&Record) -> ControlFlow<()>,
-    ) -> Result<(), PlayError> {
-        while !seeds.is_empty() {
-            for reply in self.replies(setup, seeds, false)? {
-                reply.write(record).map_err(|error| self.with_log(error))?;
-                if done(record).is_break() {
-                    return Ok(());
-                }
-                seeds = &seeds[1..];
-            }
-        }
-        Ok(())
-    }
-
-    fn trace(
-        &mut self,
-        setup: &Setup,
-        seed: u32,
-        record: &mut Record,
-        events: &mut Vec<Value>,
-    ) -> Result<(), PlayError> {
-        for mut reply in self.replies(setup, &[seed], true)? {
-            events.append(&mut reply.trace);
-            reply.write(record).map_err(|error| self.with_log(error))?;
-        }
-        Ok(())
-    }
-}
-
-/// What `fairweight serve` has had to say about the trials so far.
-#[derive(Default)]
-pub struct Warnings(Mutex<BTreeSet<String>>);
-
-impl Warnings {
-    pub fn note(&self, replies: &[Reply]) {
-        let mut known = lock(&self.0);
-        let room = MAX_WARNINGS.saturating_sub(known.len());
-        known.extend(replies.iter().flat_map(|reply| &reply.warnings).take(room).cloned());
-    }
-
-    pub fn all(&self) -> Vec<String> {
-        lock(&self.0).iter().cloned().collect()
-    }
-}
-
 fn error_of(seed: u32, fields: &Map) -> PlayError {
     let text = |key| fields.get(key).map(Value::to_string);
     let said = text("error").unwrap_or_default();
@@ -212,7 +114,7 @@ fn error_of(seed: u32, fields: &Map) -> PlayError {
     match text("mend") {
         // `fairweight serve` has worded this fault already.
         Some(mend) => PlayError::Fault(Fault { seed: Some(seed), cause: said, mend, log: texts(fields, "log") }),
-        None => PlayError::fault(seed, format!("the game reported an error: {}", cut(&said, 20 * EXCERPT))),
+        None => PlayError::fault(seed, format!("the game reported an error: {}", suggest::cut(&said, 20 * EXCERPT))),
     }
 }
 
@@ -224,8 +126,7 @@ fn events(trace: &Value) -> Vec<Value> {
     match trace {
         Value::Null => Vec::new(),
         Value::List(list) if list.len() > Trace::MAX_LINES => {
-            let note = format!("(cut here: the limit of a trace is {} lines)", Trace::MAX_LINES);
-            list.iter().take(Trace::MAX_LINES).cloned().chain([note.as_str().into()]).collect()
+            list.iter().take(Trace::MAX_LINES).cloned().chain([Trace::cut_note().as_str().into()]).collect()
         }
         Value::List(list) => list.to_vec(),
         one => vec![one.clone()],
@@ -247,9 +148,5 @@ fn seed_in(text: &str) -> Option<u32> {
 }
 
 pub fn excerpt(text: &str) -> String {
-    cut(text, EXCERPT)
-}
-
-fn cut(text: &str, most: usize) -> String {
-    text.char_indices().nth(most).map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
+    suggest::cut(text, EXCERPT)
 }

@@ -1,0 +1,74 @@
+//! The worker for a game that another process plays.
+
+use std::collections::BTreeSet;
+use std::sync::Mutex;
+
+use fairweight_core::value::Value;
+
+use super::Reply;
+use crate::play::lock::lock;
+use crate::play::{Done, PlayError, Record, Setup, Worker};
+
+const MAX_WARNINGS: usize = 100;
+
+/// A worker whose game is at the far end of protocol 1.
+pub trait Replier {
+    /// Replies for a start of `seeds`, in order: at least one, of which only the last can be an error.
+    fn replies(&mut self, setup: &Setup, seeds: &[u32], trace: bool) -> Result<Vec<Reply>, PlayError>;
+
+    /// A result of the wrong shape comes to light only as it is written, and needs its log too.
+    fn with_log(&mut self, error: PlayError) -> PlayError {
+        error
+    }
+}
+
+impl<R: Replier> Worker for R {
+    fn play(
+        &mut self,
+        setup: &Setup,
+        mut seeds: &[u32],
+        record: &mut Record,
+        done: &mut Done<'_>,
+    ) -> Result<(), PlayError> {
+        while !seeds.is_empty() {
+            for reply in self.replies(setup, seeds, false)? {
+                reply.write(record).map_err(|error| self.with_log(error))?;
+                if done(record).is_break() {
+                    return Ok(());
+                }
+                seeds = &seeds[1..];
+            }
+        }
+        Ok(())
+    }
+
+    fn trace(
+        &mut self,
+        setup: &Setup,
+        seed: u32,
+        record: &mut Record,
+        events: &mut Vec<Value>,
+    ) -> Result<(), PlayError> {
+        for mut reply in self.replies(setup, &[seed], true)? {
+            events.append(&mut reply.trace);
+            reply.write(record).map_err(|error| self.with_log(error))?;
+        }
+        Ok(())
+    }
+}
+
+/// What `fairweight serve` has had to say about the trials so far.
+#[derive(Default)]
+pub struct Warnings(Mutex<BTreeSet<String>>);
+
+impl Warnings {
+    pub fn note(&self, replies: &[Reply]) {
+        let mut known = lock(&self.0);
+        let room = MAX_WARNINGS.saturating_sub(known.len());
+        known.extend(replies.iter().flat_map(|reply| &reply.warnings).take(room).cloned());
+    }
+
+    pub fn all(&self) -> Vec<String> {
+        lock(&self.0).iter().cloned().collect()
+    }
+}
