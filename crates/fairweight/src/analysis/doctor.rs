@@ -16,7 +16,7 @@ use crate::verdict::Verdict;
 const SAMPLE_GAMES: usize = 200;
 const MOST_CELLS_OF_A_SCENARIO: usize = 25;
 /// The sample's results are all kept in memory.
-pub const MOST_SAMPLE_GAMES: u64 = 200_000;
+const MOST_SAMPLE_GAMES: u64 = 200_000;
 /// An order that is drawn anew for each process can come out the same twice by luck.
 const FRESH_STARTS: usize = 3;
 /// One game in this many is traced.
@@ -117,7 +117,9 @@ pub fn examine(session: &Session, trials: Option<u64>) -> Result<Diagnosis> {
     let order = order.unless_explained_by(&[&fresh]);
     let tracing = tracing.unless_explained_by(&[&repeat, &order]);
     let findings = vec![repeat, order, fresh, variety, Finding::of(Test::Types, changed_type(&samples)), tracing];
-    let (games, warnings) = (samples.iter().map(|sample| sample.games.len() as u64).sum(), session.warnings());
+    let games = samples.iter().map(|sample| sample.games.len() as u64).sum();
+    let mut warnings = session.warnings();
+    warnings.extend(samples.iter().find_map(|sample| cut_warning(trials, sample.seeds.len() as u64)));
     let games_a_second = speed(engine, &samples, games, replay_time)?;
     Ok(Diagnosis { findings, games, cells: samples.len(), games_a_second, warnings })
 }
@@ -127,12 +129,21 @@ fn take_samples(session: &Session, trials: Option<u64>) -> Result<Vec<Sample>> {
     let scenarios = all.chunk_by(|a, b| a.cell.scenario == b.cell.scenario);
     let arms: Vec<_> = scenarios.flat_map(|arms| spread_over(arms, MOST_CELLS_OF_A_SCENARIO)).collect();
     let sample = |arm: &&Arc<Arm>| {
-        let games_a_seed = arms.len() * arm.orders();
-        let count = trials.unwrap_or(SAMPLE_GAMES.div_ceil(games_a_seed) as u64);
-        let seeds = arm.seeds_at(0..count.min(MOST_SAMPLE_GAMES / games_a_seed as u64).max(2));
+        let seeds = arm.seeds_at(0..seeds_a_cell(trials, arms.len() * arm.orders()));
         Ok(Sample { games: session.engine()?.results(arm, seeds.clone())?, arm: Arc::clone(arm), seeds })
     };
     arms.iter().map(sample).collect()
+}
+
+fn seeds_a_cell(asked: Option<u64>, games_a_seed: usize) -> u64 {
+    let wanted = asked.unwrap_or(SAMPLE_GAMES.div_ceil(games_a_seed) as u64);
+    wanted.min(MOST_SAMPLE_GAMES / games_a_seed as u64).max(2)
+}
+
+fn cut_warning(asked: Option<u64>, fewest_played: u64) -> Option<String> {
+    let warning =
+        format!("fewer trials were played than --trials asks: the limit of `doctor` is {MOST_SAMPLE_GAMES} games");
+    (asked? > fewest_played).then_some(warning)
 }
 
 /// At most `most` items, evenly spaced from the first to the last.
@@ -267,5 +278,18 @@ impl Job for Discard {
 
     fn absorb(&self, (): &mut (), (): ()) -> Result<()> {
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_sample_has_a_limit_that_counts_seat_orders_and_is_named() {
+        let warning = |asked, games_a_seed| cut_warning(Some(asked), seeds_a_cell(Some(asked), games_a_seed));
+        assert_eq!(seeds_a_cell(Some(10_000), 24), 8_333);
+        assert!(warning(10_000, 24).unwrap().contains("the limit of `doctor` is 200000"));
+        assert_eq!(warning(200_000, 1), None);
     }
 }

@@ -3,9 +3,9 @@
 use super::flags::StudyArgs;
 use super::output::OutputFlags;
 use super::{Context, Exit};
-use crate::analysis::doctor::{MOST_SAMPLE_GAMES, examine};
+use crate::analysis::doctor::examine;
 use crate::error::Result;
-use crate::report::number;
+
 use crate::report::pages::doctor::DoctorReport;
 
 /// Is this game fit to be measured? Replays its seeds in several ways, on one thread
@@ -23,14 +23,13 @@ pub fn run(args: &Args, context: &mut Context<'_>) -> Result<Exit> {
     let output = args.output.open()?;
     let mut study = args.study.clone();
     study.flags.jobs = Some(1);
-    let session = study.open(context)?;
-    let mut diagnosis = examine(&session, study.flags.trials)?;
-    if study.flags.trials.is_some_and(|trials| trials * diagnosis.cells as u64 > diagnosis.games) {
-        let limit = number::count(MOST_SAMPLE_GAMES);
-        diagnosis
-            .warnings
-            .push(format!("fewer trials were played than --trials asks: the limit of `doctor` is {limit} in all"));
+    if study.flags.cluster.take().is_some() {
+        context
+            .console
+            .warn("`doctor` must restart the game and play its trials in order, so it plays on this machine");
     }
+    let session = study.open(context)?;
+    let diagnosis = examine(&session, study.flags.trials)?;
     output.show(context, &DoctorReport { session: &session, diagnosis: &diagnosis })?;
     Ok(diagnosis.verdict().into())
 }

@@ -101,10 +101,7 @@ impl HistoryFile {
     fn open(&self, flags: OpenFlags) -> Result<Connection, Trouble> {
         // Made absolute, since SQLite would read a name that starts with `file:` as an address.
         let mut database = Connection::open_with_flags(std::path::absolute(&self.0)?, flags)?;
-        database.busy_handler(Some(|tries: i32| {
-            std::thread::sleep(PAUSE);
-            PAUSE * tries.unsigned_abs() < MAX_WAIT && !interrupt::is_requested()
-        }))?;
+        database.busy_handler(Some(waits_on))?;
         Ok(database)
     }
 
@@ -160,6 +157,12 @@ impl HistoryFile {
     }
 }
 
+/// Whether to try a lock again, after so many tries.
+fn waits_on(tries: i32) -> bool {
+    std::thread::sleep(PAUSE);
+    PAUSE * tries.unsigned_abs() < MAX_WAIT && !interrupt::is_requested()
+}
+
 fn make_folder(folder: &Path) -> io::Result<()> {
     fs::create_dir_all(folder)?;
     let ignore = folder.join(".gitignore");
@@ -178,4 +181,21 @@ fn migrate(database: &Connection, from: usize) -> rusqlite::Result<()> {
         database.pragma_update(None, "user_version", version)?;
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_lock_is_waited_for_up_to_a_limit_that_is_then_named() {
+        assert!(waits_on(2_999) && !waits_on(3_000));
+        let folder = tempfile::tempdir().unwrap();
+        let file = HistoryFile(folder.path().join("history.sqlite"));
+        let [holder, waiter] = [(); 2].map(|()| Connection::open(&file.0).unwrap());
+        holder.execute_batch("BEGIN IMMEDIATE").unwrap();
+        waiter.busy_timeout(Duration::ZERO).unwrap();
+        let trouble = waiter.execute_batch("BEGIN IMMEDIATE").unwrap_err().into();
+        assert!(file.explain(trouble, "written").cause.contains("stayed locked: the limit is 30 seconds"));
+    }
 }

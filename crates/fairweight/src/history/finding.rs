@@ -36,8 +36,7 @@ pub(super) struct Narrowing<'a> {
 
 impl<'a> Narrowing<'a> {
     pub fn of(session: &'a Session) -> Self {
-        let axes = || session.study.scenarios.iter().flat_map(|scenario| &scenario.axes);
-        let pins = session.choice.sets.iter().filter(|set| axes().any(|axis| same_name(&axis.name, &set.path)));
+        let pins = session.choice.sets.iter().filter(|set| session.study.has_axis(&set.path));
         Self { scenario: session.choice.scenario.as_deref(), cells: session.choice.cells.iter().chain(pins).collect() }
     }
 

@@ -36,8 +36,7 @@ pub fn exact_rows(session: &Session, levers: &Setting) -> Result<Vec<Row>> {
 /// Once, unless the matrix changes the table or the condition: then once a cell.
 fn judge_in_cells(study: &Study, target: &ExactTarget, cells: &[Cell], rows: &mut Vec<Row>) -> Result<()> {
     let first = &cells[0];
-    let names: Vec<&str> =
-        target.filter.iter().chain([&target.holds]).flat_map(|formula| formula.expr.names()).collect();
+    let names: Vec<&str> = target.formulas().flat_map(|formula| formula.expr.names()).collect();
     let columns = study.tables.get(&target.table).map(|table| table.columns.as_slice()).unwrap_or_default();
     let outer_names = names.iter().filter(|name| !columns.iter().any(|column| same_name(column, name)));
     let read: Vec<&str> = outer_names.copied().chain([paths::root(&target.table)]).collect();

@@ -17,6 +17,14 @@ use crate::study::{Cell, Key, Measure, Promise, Setting, Summary, Target};
 /// The most measures and targets of all cells together, since each keeps its own tally.
 const MAX_PROBES: usize = 250_000;
 
+fn check_probes(probes: usize) -> Result<(), InputError> {
+    if probes <= MAX_PROBES {
+        return Ok(());
+    }
+    let cause = format!("there are too many cells times measures or targets: the limit is {MAX_PROBES}");
+    Err(InputError::new(cause, "pick cells with `where` or --cell, or make the matrix smaller"))
+}
+
 /// A measure that is wanted in one scenario.
 #[derive(Debug, Clone)]
 pub struct Request {
@@ -36,6 +44,16 @@ impl Request {
             each: target.each.clone(),
             target: Some(target.clone()),
         }
+    }
+
+    /// How many cells it is sure to need, before any is made: none, if anything could leave some out.
+    fn least_cells(&self, session: &Session) -> usize {
+        let scenario = &session.study.scenarios[self.scenario];
+        let is_narrowed = !session.choice.cells.is_empty()
+            || session.choice.sets.iter().any(|set| scenario.has_axis(&set.path))
+            || self.target.as_ref().is_some_and(|target| target.filter.is_some())
+            || !self.across().is_empty();
+        if is_narrowed { 0 } else { scenario.cell_count() }
     }
 
     fn across(&self) -> &[Key] {
@@ -100,6 +118,7 @@ impl Plan {
     /// With `keep_results`, each tally also collects whole results.
     pub fn new(session: &Session, levers: &Setting, requests: Vec<Request>, keep_results: bool) -> Result<Self> {
         let scenarios: IndexSet<usize> = requests.iter().map(|request| request.scenario).collect();
+        check_probes(requests.iter().map(|request| request.least_cells(session)).sum())?;
         let mut stages = IndexMap::new();
         for (scenario, arms) in session.arms(&scenarios.into_iter().collect::<Vec<_>>(), levers)? {
             stages.insert(scenario, Stage { survey: session.survey(&arms)?, arms });
@@ -183,10 +202,7 @@ impl Drafts {
         groups.retain(|_, parts| !compares_only_cells || parts.len() > 1);
         let cells = groups.values().flat_map(IndexMap::values).flat_map(|part| &part.cells);
         self.probes += cells.filter(|cell| stage.arms[**cell].cell.chosen).count();
-        if self.probes > MAX_PROBES {
-            let cause = format!("there are too many cells times measures or targets: the limit is {MAX_PROBES}");
-            return Err(InputError::new(cause, "pick cells with `where` or --cell, or make the matrix smaller").into());
-        }
+        check_probes(self.probes)?;
         if groups.is_empty() {
             return self.nothing_to_judge(session, stage, &request, compares_only_cells);
         }
@@ -217,9 +233,7 @@ impl Drafts {
 
     fn nothing_to_judge(&mut self, session: &Session, stage: &Stage, request: &Request, compares: bool) -> Result<()> {
         let Some(target) = &request.target else { return Ok(()) };
-        let declared: usize =
-            session.study.scenarios[request.scenario].axes.iter().map(|axis| axis.values.len()).product();
-        if stage.arms.len() < declared {
+        if stage.arms.len() < session.study.scenarios[request.scenario].cell_count() {
             self.warnings
                 .push(format!("`{}` is not judged: --set pins the matrix to cells that it is not about", target.name));
             return Ok(());

@@ -16,9 +16,7 @@ pub(super) fn refuse_ambiguous_columns(
     cell: &Cell,
     survey: &Survey,
 ) -> Result<(), InputError> {
-    let of_target = request.target.iter().flat_map(|target| {
-        target.filter.iter().chain(target.promise.band().into_iter().flat_map(|band| band.formulas()))
-    });
+    let of_target = request.target.iter().flat_map(|target| target.formulas());
     let formulas = of_target.chain([&request.measure.formula]);
     let in_formulas =
         formulas.flat_map(|formula| formula.expr.names().into_iter().map(move |name| (name, &formula.place)));

@@ -1,6 +1,6 @@
 //! `[levers]`: the parameters that may move, and how far.
 
-use fairweight_core::value::{Value, same_name};
+use fairweight_core::value::Value;
 
 use super::document::{Checked, Content, Node};
 use super::formula::Formula;
@@ -36,12 +36,7 @@ impl Study {
     /// The full path of each parameter that a lever on `path` would move, if it may.
     pub fn lever_paths(&self, path: &str, place: &Place) -> Checked<Vec<String>> {
         let refuse = |cause: String, mend: &str| Err(InputError::new(cause, mend).at(place));
-        let on_axis = |steps: &Steps| {
-            self.scenarios
-                .iter()
-                .flat_map(|scenario| &scenario.axes)
-                .any(|axis| same_name(&axis.name, &steps.join(".")))
-        };
+        let on_axis = |steps: &Steps| self.has_axis(&steps.join("."));
         let matches = Override::new(path, Value::Null, place.clone()).targets(&self.known)?;
         for steps in &matches {
             let table = self.tables.get(&steps[0]);

@@ -10,12 +10,14 @@ pub mod keys;
 mod levers;
 mod load;
 mod measures;
+mod names;
 mod origin;
 mod overrides;
 pub mod paths;
 mod scenario;
 pub mod sheet;
 mod size;
+mod table_reader;
 mod tables;
 mod targets;
 pub mod text;
@@ -73,6 +75,11 @@ pub struct Study {
 }
 
 impl Study {
+    /// In any scenario.
+    pub fn has_axis(&self, name: &str) -> bool {
+        self.scenarios.iter().any(|scenario| scenario.has_axis(name))
+    }
+
     /// The trials for each cell of a scenario, where their number is fixed.
     pub fn trials_in(&self, scenario: usize) -> u64 {
         self.scenarios[scenario].trials.unwrap_or(self.trials)

@@ -3,13 +3,14 @@
 use std::sync::Arc;
 
 use fairweight_core::suggest;
-use fairweight_core::value::{Map, Value};
+use fairweight_core::value::{Map, Value, same_name};
 
 use super::document::{Checked, Content, Node, Section};
 use super::overrides::Override;
-use super::tables::{self, Tables};
+use super::table_reader::whole_range;
+use super::tables::Tables;
 use super::{MAX_TRIALS, keys};
-use crate::error::Place;
+use crate::error::{InputError, Place};
 
 /// The most cells in one matrix.
 pub const MAX_CELLS: usize = 100_000;
@@ -55,6 +56,14 @@ impl Scenario {
         })
     }
 
+    pub fn cell_count(&self) -> usize {
+        self.axes.iter().map(|axis| axis.values.len()).product()
+    }
+
+    pub fn has_axis(&self, name: &str) -> bool {
+        self.axes.iter().any(|axis| same_name(&axis.name, name))
+    }
+
     /// The position of the scenario that `node` names.
     pub(super) fn position(node: &Node, scenarios: &[Self]) -> Checked<usize> {
         Self::find(&node.text()?, scenarios).map_err(|error| error.at(&node.place))
@@ -65,7 +74,7 @@ impl Scenario {
         let named = scenarios.iter().position(|scenario| scenario.name.as_deref() == Some(name));
         named.or((name == "base").then_some(0)).ok_or_else(|| {
             let mend = suggest::mend(name, scenarios.iter().filter_map(|scenario| scenario.name.as_deref()));
-            crate::error::InputError::new(format!("there is no scenario `{name}`"), mend)
+            InputError::new(format!("there is no scenario `{name}`"), mend)
         })
     }
 }
@@ -102,7 +111,7 @@ fn read_axis(node: &Node, tables: &Tables) -> Checked<Axis> {
             let section = node.section(keys::AXIS)?;
             match (section.get("table"), section.get("range")) {
                 (Some(name), None) => row_keys(name, tables)?,
-                (None, Some(range)) => (tables::whole_range(range)?.map(Value::from).collect(), None),
+                (None, Some(range)) => (whole_range(range)?.map(Value::from).collect(), None),
                 _ => return Err(node.misfit("a list, a table's rows or a range", "zone = { table = \"zones\" }")),
             }
         }

@@ -25,9 +25,9 @@ pub(super) struct TableSizes {
 }
 
 impl TableSizes {
-    pub fn add(&mut self, table: &Node, rows: usize, columns: usize) -> Checked<()> {
+    pub fn add(&mut self, table: &Node, rows: usize, cells: usize) -> Checked<()> {
         self.rows += rows;
-        self.cells += rows * columns;
+        self.cells += cells;
         if self.rows <= sheet::MAX_ROWS && self.cells <= sheet::MAX_CELLS {
             return Ok(());
         }
@@ -49,7 +49,7 @@ pub(super) struct MatrixSizes {
 
 impl MatrixSizes {
     pub fn admit(&mut self, scenario: Scenario) -> Checked<Scenario> {
-        let cells: usize = scenario.axes.iter().map(|axis| axis.values.len()).product();
+        let cells = scenario.cell_count();
         // A top level with no matrix is not counted against the scenarios.
         self.cells += if scenario.name.is_none() && scenario.axes.is_empty() { 0 } else { cells };
         self.seatings += cells * scenario.orders.len();

@@ -1,5 +1,6 @@
 //! `[[target]]`: the promises.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::document::{Checked, Node, Section};
@@ -65,7 +66,18 @@ pub struct ExactTarget {
     pub filter: Option<Formula>,
 }
 
+impl ExactTarget {
+    pub fn formulas(&self) -> impl Iterator<Item = &Formula> {
+        self.filter.iter().chain([&self.holds])
+    }
+}
+
 impl Target {
+    /// Its `where` and its band.
+    pub fn formulas(&self) -> impl Iterator<Item = &Formula> {
+        self.filter.iter().chain(self.promise.band().into_iter().flat_map(BandSpec::formulas))
+    }
+
     pub(super) fn is_in_percent(&self) -> bool {
         let is_written_so = |end: &Formula| end.text.contains('%') && end.expr.names().is_empty();
         self.promise.band().is_some_and(|band| band.formulas().any(is_written_so))
@@ -96,8 +108,24 @@ impl BandSpec {
     }
 }
 
+/// History and reports tell targets apart by name. Each name that is taken has the last number tried after it.
+#[derive(Default)]
+pub(super) struct TargetNames(HashMap<String, usize>);
+
+impl TargetNames {
+    fn claim(&mut self, wanted: String) -> String {
+        let mut name = wanted.clone();
+        while self.0.contains_key(&name) {
+            let number = self.0.entry(wanted.clone()).and_modify(|number| *number += 1).or_insert(1);
+            name = format!("{wanted} ({number})");
+        }
+        self.0.insert(name.clone(), 1);
+        name
+    }
+}
+
 impl Study {
-    pub(super) fn add_target(&mut self, node: &Node) -> Checked<()> {
+    pub(super) fn add_target(&mut self, node: &Node, names: &mut TargetNames) -> Checked<()> {
         let section = node.section(keys::TARGET)?;
         let position = self.targets.len() + self.exact_targets.len();
         let name = section.read("name", Node::text)?;
@@ -105,7 +133,7 @@ impl Study {
         let filter = section.read("where", Formula::read)?;
         if section.get("holds").is_some() || section.get("table").is_some() {
             let (table, holds) = self.read_holds(node, &section)?;
-            let name = self.unique_name(name.unwrap_or_else(|| holds.text.clone()));
+            let name = names.claim(name.unwrap_or_else(|| holds.text.clone()));
             self.exact_targets.push(ExactTarget {
                 position,
                 name,
@@ -126,7 +154,7 @@ impl Study {
         }
         self.targets.push(Arc::new(Target {
             position,
-            name: self.unique_name(name.unwrap_or_else(|| default_name(&measure, &promise))),
+            name: names.claim(name.unwrap_or_else(|| default_name(&measure, &promise))),
             place: node.key_place.clone(),
             scenario: scenario.or(measure.scenario).unwrap_or(0),
             range: section.read("range", |node| read_range(node, &measure))?,
@@ -136,15 +164,6 @@ impl Study {
             filter,
         }));
         Ok(())
-    }
-
-    /// History and reports tell targets apart by name.
-    fn unique_name(&self, name: String) -> String {
-        let names =
-            self.targets.iter().map(|target| &target.name).chain(self.exact_targets.iter().map(|target| &target.name));
-        let taken: Vec<&String> = names.filter(|taken| taken.starts_with(&name)).collect();
-        let numbered = (2..).map(|number| format!("{name} ({number})"));
-        std::iter::once(name.clone()).chain(numbered).find(|name| !taken.contains(&name)).unwrap_or_default()
     }
 
     fn read_holds(&self, node: &Node, section: &Section<'_>) -> Checked<(Arc<str>, Formula)> {

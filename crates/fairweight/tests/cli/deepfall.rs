@@ -124,3 +124,14 @@ fn bad_parameters_are_refused_by_name() {
         Folder::new().run(&format!("trace deepfall --seed 1 {flags}")).exits(2).says(&[words]);
     }
 }
+
+#[test]
+fn a_table_has_a_limit_of_rows() {
+    let rooms =
+        |count| (0..count).fold("name,stat,threat,glory\n".to_owned(), |text, at| text + &format!("r{at},Faith,5,5\n"));
+    let study = "[game]\nbuiltin = 'deepfall'\n[tables.rooms]\nfile = 'rooms.csv'\nkey = 'name'\n\
+                 [seats]\nplayers = ['Mixed', 'Mixed', 'Mixed', 'Mixed']";
+    let run = |count| Folder::with(&[("balance.toml", study), ("rooms.csv", &rooms(count))]).run("run --trials 2");
+    run(200).exits(0);
+    run(201).exits(2).says(&["`rooms` has 201 rows", "the limit of 200"]);
+}

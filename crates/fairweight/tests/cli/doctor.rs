@@ -57,3 +57,10 @@ fn a_crash_is_a_fault_and_a_study_without_a_game_is_bad_input() {
     Folder::luau("error('broken')", "", "").run("doctor").exits(4).says(&["game.luau:2: broken"]);
     Folder::with(&[("balance.toml", "[params]\nhp = 1")]).run("doctor").exits(2).says(&["no game"]);
 }
+
+#[test]
+fn a_cluster_is_not_used() {
+    let folder = Folder::luau("return { won = rng:chance(0.5) }", "", "");
+    // A blank address is an error wherever a cluster is opened.
+    folder.run("doctor --cluster ' '").exits(0).says(&["plays on this machine"]);
+}

@@ -90,6 +90,15 @@ fn seats_levers_and_flags_have_limits() {
 }
 
 #[test]
+fn calls_have_a_limit_of_depth() {
+    let down = |depth| {
+        format!("local function f(n) return if n == 0 then 0 else 1 + f(n - 1) end return {{ x = f({depth}) }}")
+    };
+    Folder::luau(&down(19_900), "", "").run("run --trials 1").exits(0);
+    Folder::luau(&down(20_001), "", "").run("run --trials 1").exits(4).says(&["the limit is 20000 calls deep"]);
+}
+
+#[test]
 fn a_result_has_a_limit_of_fields() {
     let body = "local result = {} for at = 1, 10001 do result['f' .. at] = 1 end return result";
     Folder::luau(body, "", "").run("run").exits(4).says(&["field names: the limit is 10000"]);
@@ -119,4 +128,45 @@ fn many_threads_fit_under_a_cap_on_addresses() {
     let mut shell = std::process::Command::new("sh");
     shell.args(["-c", line, env!("CARGO_BIN_EXE_fairweight")]).current_dir(folder.path());
     crate::support::Answer::from(shell.output().unwrap()).exits(0);
+}
+
+#[test]
+fn a_roll_out_of_an_endless_game_is_cut_at_its_limit() {
+    let game = "return {
+        start = function() return { moves = 0 } end,
+        to_move = function() return 1 end,
+        actions = function() return { 1, 2 } end,
+        apply = function(state) state.moves += 1 end,
+        scores = function(state)
+            assert(state.moves == 1, `scored after {state.moves} moves`)
+            return { 0 }
+        end,
+    }";
+    let study = "[game]\nscript = 'game.luau'\n[params]\nseats = ['mcts(1)']\nmax_turns = 1";
+    let folder = Folder::with(&[("balance.toml", study), ("game.luau", game)]);
+    // One move in the tree, and a thousand at random.
+    folder.run("run --trials 1").exits(4).says(&["looking ahead", "scored after 1001 moves"]);
+}
+
+#[test]
+fn a_result_has_a_limit_of_child_tables() {
+    let body = "local result = {} for at = 1, 10001 do result['t' .. at] = {} end return result";
+    Folder::luau(body, "", "").run("run --jobs 1").exits(4).says(&["the limit is 10000"]);
+}
+
+#[test]
+fn too_much_in_all_is_refused_before_any_table_is_read() {
+    // Reading would stop at the first row's stray quote.
+    let rows = format!("a,b\n\"1\n\"2,3\n{}", "1,2\n".repeat(600_000));
+    let study = "[tables.t]\nfile = 't.csv'\n[tables.u]\nfile = 't.csv'";
+    Folder::with(&[("balance.toml", study), ("t.csv", &rows)]).run("table").exits(2).says(&["1000000 rows and"]);
+}
+
+#[test]
+fn thousands_of_targets_with_one_name_are_each_given_their_own() {
+    let target = |name: &str| format!("[[target]]\nname = '{name}'\ntable = 't'\nholds = 'a > 0'\n");
+    let targets = target("x (3)") + &target("x").repeat(4_999) + &target("x (2)");
+    let data = ToyStudy::new(&format!("[tables.t]\nrange.a = [1, 1]\n{targets}")).json("check");
+    let names = [0, 1, 2, 3, 4_999, 5_000].map(|at| results(&data)[at]["target"].as_str().unwrap());
+    assert_eq!(names, ["x (3)", "x", "x (2)", "x (4)", "x (5000)", "x (2) (2)"]);
 }

@@ -42,7 +42,7 @@ impl<'a> Exact<'a> {
             let root = crate::study::paths::root(&space.dials[*at].path);
             let is_root = |name: &str| fairweight_core::value::same_name(name, root) || name == "params";
             study.exact_targets.iter().any(|target| {
-                let mut names = target.filter.iter().chain([&target.holds]).flat_map(|formula| formula.expr.names());
+                let mut names = target.formulas().flat_map(|formula| formula.expr.names());
                 study.tables.depend_on(root) || is_root(&target.table) || names.any(is_root)
             })
         };

@@ -160,6 +160,14 @@ mod tests {
     }
 
     #[test]
+    fn one_file_too_many_is_refused() {
+        let (root, mut parcel) = (folder_of(&["sim.py"]), Parcel::default());
+        let mut add = |number: usize| parcel.add_file(root.path().join("sim.py"), number.to_string());
+        (0..MAX_FILES).try_for_each(&mut add).unwrap();
+        assert!(add(MAX_FILES).unwrap_err().cause.contains("100000 files"));
+    }
+
+    #[test]
     fn a_folder_past_the_limit_is_refused() {
         let root = folder_of(&["sim.py"]);
         fs::File::create(root.path().join("film.mp4")).unwrap().set_len(MAX_BYTES + 1).unwrap();

@@ -79,22 +79,22 @@ impl Program {
     }
 
     pub fn start(&self) -> Result<Child, PlayError> {
-        self.built.get_or_init(|| self.build()).clone()?;
+        self.built.get_or_init(|| self.build(MAX_BUILD)).clone()?;
         self.spawn()
     }
 
     /// Runs a build tool once with no input, so that it compiles and exits: compiling is then no part
     /// of a trial's time, and the copies do not race to write the same files.
-    fn build(&self) -> Result<(), PlayError> {
+    fn build(&self, most: Duration) -> Result<(), PlayError> {
         if !self.path.file_stem().is_some_and(|name| BUILD_TOOLS.iter().any(|tool| name == *tool)) {
             return Ok(());
         }
         let child = self.spawn()?;
         child.life.close_input();
-        let cause = match child.exit(MAX_BUILD) {
+        let cause = match child.exit(most) {
             Some(status) if status.success() => return Ok(()),
             Some(_) => "does not build or start".to_owned(),
-            None => format!("did not build and exit: the limit is {} minutes", MAX_BUILD.as_secs() / 60),
+            None => format!("did not build and exit: the limit is {} minutes", most.as_secs() / 60),
         };
         self.check_running()?;
         Err(self.cannot_start(&cause, &child))
@@ -177,4 +177,19 @@ fn unstartable(name: &str, error: &io::Error) -> InputError {
         _ => "see that it runs by itself in the study's folder",
     };
     InputError::new(format!("the program `{name}` cannot be started: {error}"), mend)
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_build_that_never_ends_meets_its_limit() {
+        let folder = tempfile::tempdir().unwrap();
+        std::os::unix::fs::symlink("/bin/sh", folder.path().join("cargo")).unwrap();
+        let command = ["./cargo", "-c", "while :; do sleep 1; done"].map(String::from);
+        let program = Program::find(&command, folder.path(), MAX_BUILD).unwrap();
+        let Err(PlayError::Input(error)) = program.build(Duration::ZERO) else { panic!("it was not refused") };
+        assert!(error.cause.contains("did not build and exit: the limit is 0 minutes"), "{}", error.cause);
+    }
 }

@@ -189,3 +189,24 @@ fn best_if_all_proved<A>(edges: &[Edge<A>]) -> Option<Winners> {
     }
     edges.iter().max_by(|a, b| a.worth.total_cmp(&b.worth))?.proved
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_full_tree_stops_growing_and_goes_on_learning() {
+        let (mut tree, rng) = (Tree::new(), &mut Rng::new(1));
+        tree.clear(100);
+        tree.edges_used = MOST_EDGES - 4;
+        for _ in 0..100 {
+            let first = *tree.select(Tree::<bool>::ROOT, 0, &[false, true], rng);
+            while let Some(node) = tree.descend() {
+                tree.select(node, 0, &[false, true], rng);
+            }
+            tree.learn(&[f64::from(first), f64::from(!first)], false);
+        }
+        assert_eq!((tree.edges_used, tree.nodes_used), (MOST_EDGES, 2));
+        assert_eq!(tree.best(rng), 1);
+    }
+}

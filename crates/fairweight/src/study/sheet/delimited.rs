@@ -21,7 +21,7 @@ pub fn read<'a>(name: &str, text: &'a str, options: &SheetOptions) -> Result<Gri
         Some(separator) => separator,
         None => likeliest_separator(text, options),
     };
-    check_rough_size(name, text, separator)?;
+    rough_size(name, text, separator)?;
     let mut scanner = Scanner::new(name, text, separator);
     let (mut rows, mut cells) = (Vec::new(), 0);
     while let Some(row) = scanner.next_row()? {
@@ -32,8 +32,18 @@ pub fn read<'a>(name: &str, text: &'a str, options: &SheetOptions) -> Result<Gri
     Ok(Grid { name: name.to_owned(), delimited: Some(Delimited { text, separator }), rows })
 }
 
-/// Refuses a file that is too large before any of its cells is stored. Padding is not counted.
-fn check_rough_size(name: &str, text: &str, separator: char) -> Result<(), InputError> {
+/// Nothing for a file that [`read`] refuses at once, so that it is refused in its own words.
+pub fn least_size(text: &str, options: &SheetOptions) -> (usize, usize) {
+    let separator =
+        options.separator.or_else(|| declared_separator(text)).unwrap_or_else(|| likeliest_separator(text, options));
+    let (rows, cells) = rough_size("", text, separator).unwrap_or_default();
+    // A title, the header and a footer are no part of the table.
+    let body = rows.saturating_sub(options.header_row.unwrap_or(0) + 2 * HEADER_SEARCH_ROWS);
+    (body, cells / rows.max(1) * body)
+}
+
+/// Counts rows and cells, and refuses a file that is too large before any is stored. Padding is not counted.
+fn rough_size(name: &str, text: &str, separator: char) -> Result<(usize, usize), InputError> {
     let (mut rows, mut cells, mut column, mut width, mut quoted) = (0, 0, 1, 0, false);
     for byte in text.bytes() {
         match byte {
@@ -49,7 +59,7 @@ fn check_rough_size(name: &str, text: &str, separator: char) -> Result<(), Input
             _ => {}
         }
     }
-    Ok(())
+    Ok((rows, cells))
 }
 
 /// Excel's first line, `sep=;`.

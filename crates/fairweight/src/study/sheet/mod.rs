@@ -4,6 +4,7 @@
 //! and `column` decides what each cell means. Nothing is guessed: a doubt is an error that names
 //! the key which settles it.
 
+mod archive;
 mod column;
 mod delimited;
 mod footer;
@@ -57,6 +58,12 @@ pub fn read(name: &str, bytes: &[u8], options: &SheetOptions) -> Result<Sheet, I
     }
     let text = text::decode(name, bytes)?;
     read_grid(&delimited::read(name, &text, options)?, options)
+}
+
+/// The rows and cells that a text file's table has at the least, in a small part of the time that [`read`] takes.
+pub fn least_size(bytes: &[u8], options: &SheetOptions) -> (usize, usize) {
+    let text = (!is_workbook(bytes)).then(|| text::decode("", bytes).ok()).flatten();
+    text.map(|text| delimited::least_size(&text, options)).unwrap_or_default()
 }
 
 /// Goes by what the file holds, since names are often wrong.

@@ -213,3 +213,24 @@ fn random_bytes_give_a_table_or_a_message_and_never_a_panic() {
         }
     }
 }
+
+#[test]
+fn one_long_text_that_many_cells_share_meets_the_limit_of_text() {
+    let long = "x".repeat(32_000);
+    let shared = |sheet: &mut Worksheet| (5..6_300).all(|row| sheet.write(row, 1, &long).is_ok());
+    assert_says(&workbook_outcome(shared), &["limit of 200 MB of text"]);
+}
+
+#[test]
+fn a_sheet_with_too_many_rows_is_refused_before_it_is_read() {
+    let archive = |row: &str| {
+        let mut archive = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+        let stored = zip::write::SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored);
+        archive.start_file("xl/worksheets/sheet1.xml", stored).unwrap();
+        std::io::Write::write_all(&mut archive, row.repeat(1_048_576).as_bytes()).unwrap();
+        archive.finish().unwrap().into_inner()
+    };
+    assert_says(&outcome(archive("<row><c><v>1</v></c></row>"), &keyed()), &["limit of 1000000 rows"]);
+    // Rows that hold only formats do not count, so this one gets as far as its lack of a workbook.
+    assert_says(&outcome(archive("<row><c/></row>"), &keyed()), &["cannot be read as an xlsx"]);
+}

@@ -1,23 +1,22 @@
 //! xlsx. Cells are streamed, since one stray cell far from the table would make a full range enormous.
 
 use std::collections::BTreeMap;
-use std::fmt::Display;
-use std::io::{self, Cursor, Read};
+
+use std::io::Cursor;
 
 use calamine::{DataRef, Dimensions, Reader, SheetType, SheetVisible, Xlsx};
 use fairweight_core::suggest;
 use fairweight_core::value::same_name;
 
+use super::archive::{self, damaged};
 use super::grid::{self, Cell, Grid, Kind, Row};
 use super::{MAX_FILE_BYTES, SheetOptions, layout};
 use crate::error::InputError;
 
-const MAX_UNPACKED_BYTES: u64 = 500_000_000;
-
 type Workbook<'a> = Xlsx<Cursor<&'a [u8]>>;
 
 pub fn read(name: &str, bytes: &[u8], options: &SheetOptions) -> Result<Grid<'static>, InputError> {
-    check_unpacked_size(name, bytes)?;
+    archive::check_size(name, bytes)?;
     let mut workbook = Workbook::new(Cursor::new(bytes)).map_err(|error| damaged(name, error))?;
     let mut sheets = workbook.sheets_metadata().to_vec();
     sheets.retain(|sheet| sheet.typ == SheetType::WorkSheet);
@@ -62,31 +61,6 @@ fn only_table(
         )),
         _ => Ok(likely.swap_remove(0)),
     }
-}
-
-/// The sizes that an archive declares may be false, so each part is also unpacked against its own.
-fn check_unpacked_size(name: &str, bytes: &[u8]) -> Result<(), InputError> {
-    let mut archive = zip::ZipArchive::new(Cursor::new(bytes)).map_err(|error| damaged(name, error))?;
-    let mut total: u64 = 0;
-    for index in 0..archive.len() {
-        let part = archive.by_index(index).map_err(|error| damaged(name, error))?;
-        let declared = part.size();
-        total = total.saturating_add(declared);
-        if total > MAX_UNPACKED_BYTES {
-            return Err(grid::too_large(name, &format!("{} MB unpacked", MAX_UNPACKED_BYTES / 1_000_000)));
-        }
-        if io::copy(&mut part.take(declared + 1), &mut io::sink()).map_err(|error| damaged(name, error))? > declared {
-            return Err(damaged(name, "a part is larger than it claims"));
-        }
-    }
-    Ok(())
-}
-
-fn damaged(name: &str, detail: impl Display) -> InputError {
-    InputError::new(
-        format!("{name} cannot be read as an xlsx workbook ({detail})"),
-        "open it in a spreadsheet, and save it again as .xlsx or CSV",
-    )
 }
 
 /// A sheet's filled cells, by row from 0.
