@@ -3,6 +3,7 @@
 pub mod compare;
 pub mod doctor;
 pub mod explain;
+mod requests;
 pub mod run;
 mod snapshot;
 pub mod sweep;

@@ -3,7 +3,7 @@
 use fairweight_core::value::Map;
 use indexmap::IndexMap;
 
-use super::run;
+use super::requests::{drop_inapplicable, requests};
 use crate::error::Result;
 use crate::judge::{self, Kind, Row, Standard};
 use crate::measure::{Estimate, Plan, Question, Reading, Request, Sample};
@@ -65,7 +65,7 @@ impl Snapshot {
         let wanted: Vec<u64> =
             sample.plan.observers.iter().map(|observer| trials(observer.arm.cell.scenario)).collect();
         sample.extend(session, wanted.into_iter().enumerate())?;
-        run::drop_inapplicable(session, &mut sample, true)?;
+        drop_inapplicable(session, &mut sample, true)?;
         let mut snapshot = Self { games: sample.games(), warnings: sample.warnings(), ..Self::default() };
         for question in &sample.plan.questions {
             snapshot.extend(measurements(session, &sample, question)?);
@@ -75,12 +75,11 @@ impl Snapshot {
 
     /// `run`'s measures, with their bands marked, and what `never` and `spread` targets watch.
     pub fn requests(session: &Session, each: Option<&[Key]>) -> Result<Vec<Request>> {
-        let mut requests = run::requests(session, each)?;
-        let chosen = session.study.chosen_scenarios(&session.choice)?;
-        let targets = session.study.targets.iter().filter(|target| chosen.contains(&target.scenario));
-        requests
-            .extend(targets.filter(|target| !matches!(target.promise, Promise::Trend { .. })).map(Request::for_target));
-        Ok(requests)
+        let mut targets = Request::for_chosen_targets(session)?;
+        targets.retain(|request| {
+            !matches!(request.target.as_ref().map(|target| &target.promise), Some(Promise::Trend { .. }))
+        });
+        Ok([requests(session, each)?, targets].concat())
     }
 
     /// Hands each band target's band to the plain row of the same measure and group, and drops the target's own.
@@ -130,13 +129,7 @@ fn measurements(session: &Session, sample: &Sample, question: &Question) -> Resu
     let compares = question.keys.len() > question.each;
     // Each row's own interval is at the study's confidence, as in `run`.
     let alpha = session.alpha() * if compares { 1.0 } else { groups.len() as f64 };
-    let rows = judge::rule(
-        &session.study,
-        sample,
-        question,
-        Standard { alpha, looks: Looks::One, max_trials: 0, projection: 1.0 },
-    )?
-    .rows;
+    let rows = judge::rule(&session.study, sample, question, Standard::at_one_look(alpha))?.rows;
     let measurement = |(at, row): (usize, Row)| {
         let is_its_own = |keys: &Map| row.group.iter().all(|(key, value)| keys.get(key) == Some(value));
         let own =

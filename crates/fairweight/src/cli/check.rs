@@ -1,8 +1,8 @@
 //! `fairweight check`
 
 use super::flags::StudyArgs;
-use super::history::Recording;
 use super::output::{Output, OutputFlags};
+use super::recording::Recording;
 use super::{Context, Exit, watch};
 use crate::error::Result;
 use crate::history::{Outcome, Recorder};

@@ -1,14 +1,14 @@
-//! `fairweight history`, and the recording of other commands' runs.
+//! `fairweight history`
 
 use clap::builder::RangedU64ValueParser;
 
 use super::output::OutputFlags;
 use super::{Context, Exit};
 use crate::error::Result;
-use crate::history::{self, Outcome, Recorder};
+use crate::history;
 use crate::report::Format;
 use crate::report::pages::history::HistoryReport;
-use crate::session::Session;
+
 use crate::study::{Choice, Origin};
 
 /// How many runs a person is shown unless they ask for more.
@@ -42,31 +42,4 @@ pub fn run(args: &Args, context: &mut Context<'_>) -> Result<Exit> {
     let is_bundled = origin.is_bundled();
     output.show(context, &HistoryReport { choice: &choice, is_bundled, trajectory: &trajectory })?;
     Ok(Exit::Done)
-}
-
-/// A run on its way into the history, unless it is to be kept out. Start it before the games are played.
-pub struct Recording<'a>(Option<Recorder<'a>>);
-
-impl<'a> Recording<'a> {
-    pub fn start(context: &mut Context<'_>, session: &'a Session, flags: &OutputFlags) -> Self {
-        let is_bundled = session.study.origin.is_bundled();
-        if is_bundled && flags.note.is_some() && !flags.no_record {
-            context.console.warn("a bundled study keeps no history, so --note is lost; copy it out with `init`");
-        }
-        Self((!is_bundled && !flags.no_record).then(|| Recorder::new(session, flags.note.as_deref())))
-    }
-
-    pub fn is_on(&self) -> bool {
-        self.0.is_some()
-    }
-
-    /// A run that cannot be stored costs a warning, which is no part of the report.
-    pub fn finish(&self, context: &mut Context<'_>, outcome: &Outcome<'_>) {
-        if let Some(Err(error)) = self.0.as_ref().map(|recorder| recorder.record(outcome)) {
-            let (cause, mend) = (error.cause, error.mend);
-            context
-                .console
-                .warn(&format!("this run was not recorded: {cause}. To mend that, {mend}; or add --no-record"));
-        }
-    }
 }

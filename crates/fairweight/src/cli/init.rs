@@ -9,7 +9,7 @@ use fairweight_core::suggest;
 use super::{Context, Exit};
 use crate::bundled;
 use crate::error::{InputError, Result};
-use crate::report::{self, commands};
+use crate::report::pages::init;
 
 /// Copy out a starter or a bundled study, to make your own
 #[derive(Debug, clap::Args)]
@@ -43,13 +43,8 @@ pub fn run(args: &Args, context: &mut Context<'_>) -> Result<Exit> {
             .into());
         }
     }
-    let folder = args.dir.display().to_string();
     let names: Vec<&str> = files.iter().map(|(name, _)| *name).collect();
-    let study = if folder == "." { String::new() } else { format!(" {}", commands::quote(&folder)) };
-    let wrote = report::plain(&format!("Wrote {} in {folder}", names.join(", ")));
-    let next = report::plain(&format!("{} check{study}", commands::quote(&context.program)));
-    let wait = if names.contains(&"Cargo.toml") { " (the first run compiles for a few minutes)" } else { "" };
-    context.console.print(&format!("{wrote}\n\nNext, judge it{wait}:\n  {next}\n"))?;
+    context.console.print(&init::wrote(&context.program, &args.dir.display().to_string(), &names))?;
     Ok(Exit::Done)
 }
 

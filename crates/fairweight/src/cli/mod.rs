@@ -11,6 +11,8 @@ mod flags;
 mod history;
 mod init;
 mod output;
+mod output_file;
+mod recording;
 mod run;
 mod schema;
 mod serve;

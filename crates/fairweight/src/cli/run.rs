@@ -3,8 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use super::flags::{EachFlag, StudyArgs};
-use super::history::Recording;
-use super::output::{OutputFile, OutputFlags, refuse_to_clobber};
+use super::output::OutputFlags;
+use super::output_file::{OutputFile, refuse_to_clobber};
+use super::recording::Recording;
 use super::{Context, Exit};
 use crate::analysis::run::{self, Measured};
 use crate::error::{Error, Result};

@@ -5,10 +5,10 @@ use std::time::Duration;
 use super::flags::{EachFlag, StudyArgs};
 use super::output::OutputFlags;
 use super::{Context, Exit};
-use crate::analysis::sweep::{Cost, Design, Negligible, sweep};
+use crate::analysis::sweep::{Design, Negligible, sweep};
 use crate::error::{InputError, Result};
 use crate::report::number::count;
-use crate::report::pages::sweep::SweepReport;
+use crate::report::pages::sweep::{SweepReport, price};
 use crate::study::parse_value;
 
 /// From this size a sweep says its cost first,
@@ -67,17 +67,4 @@ pub fn run(args: &Args, context: &mut Context<'_>) -> Result<Exit> {
     let swept = sweep(&session, &design, args.negligible)?;
     output.show(context, &SweepReport { session: &session, swept: &swept, negligible: args.negligible })?;
     Ok(Exit::Done)
-}
-
-fn price(cost: Cost) -> String {
-    let time = match cost.time.as_secs() {
-        seconds @ ..120 => format!("{} seconds", seconds.max(2)),
-        seconds @ ..7_200 => format!("{} minutes", seconds / 60),
-        seconds => format!("{} hours", count(seconds / 3_600)),
-    };
-    format!(
-        "this sweep takes {} trials at {} settings: some {time} of one core's time",
-        count(cost.games),
-        count(cost.settings)
-    )
 }

@@ -3,8 +3,8 @@
 use clap::builder::RangedU64ValueParser;
 
 use super::flags::StudyArgs;
-use super::history::Recording;
 use super::output::OutputFlags;
+use super::recording::Recording;
 use super::{Context, Exit};
 use crate::analysis::tune::{self, Ending, MAX_BUDGET};
 use crate::error::Result;

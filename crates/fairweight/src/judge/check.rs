@@ -97,7 +97,7 @@ pub fn check(session: &Session, levers: &Setting, options: CheckOptions) -> Resu
         rows.extend(ruling.rows);
     }
     require_matches(session, &rows)?;
-    rows.sort_by_key(|row| row.target.as_ref().map(|(position, _)| *position));
+    rows.sort_by_key(Row::position);
     let warnings = session
         .warnings()
         .into_iter()

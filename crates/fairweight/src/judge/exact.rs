@@ -16,10 +16,7 @@ const MAX_VERDICTS: usize = 500_000;
 pub fn exact_rows(session: &Session, levers: &Setting) -> Result<Vec<Row>> {
     let study = &*session.study;
     let mut rows = Vec::new();
-    let scenarios = match session.choice.scenario {
-        Some(_) => study.chosen_scenarios(&session.choice)?,
-        None => (0..study.scenarios.len()).collect(),
-    };
+    let scenarios = study.judged_scenarios(&session.choice)?;
     for scenario in scenarios {
         let mut targets = study.exact_targets.iter().filter(|target| target.scenario == scenario).peekable();
         if targets.peek().is_none() {

@@ -11,5 +11,5 @@ pub use band::Band;
 pub use check::{CheckOptions, Checked, check, gap_warnings};
 pub use exact::exact_rows;
 pub use row::{Breach, Compared, Kind, Row};
-pub use rule::{Standard, rule};
+pub use rule::{Standard, TREND_TOLERANCE, rule};
 pub use spot_check::spot_check;

@@ -95,6 +95,11 @@ impl Row {
         }
     }
 
+    /// Its target's, among the study's.
+    pub fn position(&self) -> Option<usize> {
+        self.target.as_ref().map(|(position, _)| *position)
+    }
+
     pub fn target_name(&self) -> &str {
         self.target.as_ref().map_or(&self.measure, |(_, name)| name)
     }

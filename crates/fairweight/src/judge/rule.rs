@@ -11,7 +11,7 @@ use crate::study::{Promise, Study, Summary};
 use crate::verdict::Verdict;
 
 /// A trend's tolerance unless the target gives one: a point of a rate, or 1% of a mean.
-const TREND_TOLERANCE: f64 = 0.01;
+pub const TREND_TOLERANCE: f64 = 0.01;
 
 /// How strictly one question is judged.
 #[derive(Debug, Clone, Copy)]
@@ -23,6 +23,13 @@ pub struct Standard {
     pub max_trials: u64,
     /// Judge as if this many times the trials had shown the same picture; 1 for the real thing.
     pub projection: f64,
+}
+
+impl Standard {
+    /// For a fixed number of trials, which is all that there will be.
+    pub fn at_one_look(alpha: f64) -> Self {
+        Self { alpha, looks: Looks::One, max_trials: 0, projection: 1.0 }
+    }
 }
 
 #[derive(Debug, Clone, Default)]

@@ -46,6 +46,18 @@ impl Request {
         }
     }
 
+    /// One for each target in the scenarios that the command line chose.
+    pub fn for_chosen_targets(session: &Session) -> Result<Vec<Self>> {
+        let chosen = session.study.chosen_scenarios(&session.choice)?;
+        Ok(session
+            .study
+            .targets
+            .iter()
+            .filter(|target| chosen.contains(&target.scenario))
+            .map(Self::for_target)
+            .collect())
+    }
+
     /// How many cells it is sure to need, before any is made: none, if anything could leave some out.
     fn least_cells(&self, session: &Session) -> usize {
         let scenario = &session.study.scenarios[self.scenario];
@@ -110,9 +122,7 @@ struct Stage {
 impl Plan {
     /// Every target that the command line lets through.
     pub fn for_targets(session: &Session, levers: &Setting) -> Result<Self> {
-        let chosen = session.study.chosen_scenarios(&session.choice)?;
-        let targets = session.study.targets.iter().filter(|target| chosen.contains(&target.scenario));
-        Self::new(session, levers, targets.map(Request::for_target).collect(), false)
+        Self::new(session, levers, Request::for_chosen_targets(session)?, false)
     }
 
     /// With `keep_results`, each tally also collects whole results.

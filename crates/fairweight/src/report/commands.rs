@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use fairweight_core::value::Value;
 
+use super::page::Command;
 use crate::error::Replay;
 use crate::study::{Choice, Override, type_value};
 
@@ -35,7 +36,7 @@ pub fn replay(setting: &Replay, seed: u32) -> String {
 }
 
 /// Another command on the same study, with the same variant, scenario, cells and overrides.
-pub fn again(choice: &Choice, command: &str, flags: &[&str]) -> String {
+pub fn next(choice: &Choice, why: &str, command: &str, flags: &[&str]) -> Command {
     let pairs = |overrides: &[Override]| overrides.iter().map(|each| (each.path.clone(), each.value.clone())).collect();
     let setting = Replay {
         program: choice.program.clone(),
@@ -46,7 +47,7 @@ pub fn again(choice: &Choice, command: &str, flags: &[&str]) -> String {
         sets: pairs(&choice.sets),
         seats: Vec::new(),
     };
-    command_line(&setting, command, flags)
+    Command { why: why.to_owned(), line: command_line(&setting, command, flags) }
 }
 
 fn command_line(setting: &Replay, command: &str, flags: &[&str]) -> String {

@@ -3,19 +3,23 @@
 //! Each command has a file in `pages/` that says what to show, as a [`Page`]. Each output format has
 //! a file in `formats/` that says how.
 
-pub mod commands;
+mod commands;
 mod dump;
 mod failure;
 mod formats;
+mod json;
 pub mod number;
-pub mod page;
+mod page;
 pub mod pages;
-pub mod rows;
+mod rows;
+mod text;
+mod triage;
 
 pub use dump::Dump;
 pub use failure::failure;
-pub use formats::{Format, Screen, html, plain, render, spreadsheet_text};
+pub use formats::{Format, Screen, html, render, spreadsheet_text};
 pub use page::Page;
+pub use text::plain;
 
 /// A command's answer.
 pub trait Report {

@@ -32,9 +32,36 @@ pub fn band(band: Band, unit: Unit) -> String {
     }
 }
 
+/// A difference between two numbers in this unit, without its sign: `1.5 pts`.
+pub fn size(difference: f64, unit: Unit) -> String {
+    show(difference.abs(), unit.of_differences()).trim_start_matches('+').to_owned()
+}
+
+/// `12.5 pts too low`, for a figure this far above its band; empty for none.
+pub fn miss(above: f64, unit: Unit) -> String {
+    if above == 0.0 {
+        String::new()
+    } else {
+        format!("{} too {}", size(above, unit), if above < 0.0 { "low" } else { "high" })
+    }
+}
+
 /// `5,120`.
 pub fn count(n: u64) -> String {
     grouped(&n.to_string())
+}
+
+/// "1 target", "5,120 trials".
+pub fn counted(how_many: impl TryInto<u64>, noun: &str) -> String {
+    let how_many = how_many.try_into().unwrap_or(u64::MAX);
+    format!("{} {noun}{}", count(how_many), if how_many == 1 { "" } else { "s" })
+}
+
+/// "from 64 to 512 trials each", where there is no room for each group's own count.
+pub fn trials_each(trials: impl Iterator<Item = u64>) -> String {
+    let (fewest, most) = trials.fold((u64::MAX, 0), |(fewest, most), each| (fewest.min(each), most.max(each)));
+    let range = if fewest < most { format!("{} to ", count(fewest)) } else { String::new() };
+    format!("from {range}{} each", counted(most, "trial"))
 }
 
 /// A number that somebody chose, such as a band's end or a tick on an axis: `70%`, not `70.0%`.

@@ -1,6 +1,8 @@
 //! What a report shows, apart from how. All strings are plain text and may come from a game or a
 //! table: each format escapes them.
 
+use fairweight_core::value::Value;
+
 use crate::verdict::Verdict;
 
 #[derive(Debug, Clone, Default)]
@@ -54,6 +56,21 @@ pub enum Unit {
     Change,
 }
 
+impl Unit {
+    pub fn of_rate_if(is_rate: bool) -> Self {
+        if is_rate { Self::Percent } else { Self::Plain }
+    }
+
+    pub fn is_difference(self) -> bool {
+        matches!(self, Self::Points | Self::Change)
+    }
+
+    /// The unit of a difference between two numbers in this one.
+    pub fn of_differences(self) -> Self {
+        if matches!(self, Self::Percent | Self::Points) { Self::Points } else { Self::Change }
+    }
+}
+
 /// A number and its interval. An end that the data cannot bound is infinite.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Figure {
@@ -93,6 +110,16 @@ pub enum Entry {
     Flagged(Box<Entry>),
     /// A small chart of a series, a gap where it has no value.
     Spark(Vec<Option<f64>>),
+}
+
+impl From<&Value> for Entry {
+    fn from(value: &Value) -> Self {
+        match value.as_f64() {
+            Some(number) => Self::Number(number, Unit::Plain),
+            None if value.is_null() => Self::Empty,
+            None => Self::Text(value.to_string()),
+        }
+    }
 }
 
 /// Intervals on one shared axis, each against its band. Differences get a line at zero.

@@ -61,6 +61,11 @@ impl Study {
         Ok((usize::from(is_bare && others_are_the_point)..self.scenarios.len()).collect())
     }
 
+    /// The one that `--scenario` names, or else all: even a bare top level may have a `holds` target.
+    pub fn judged_scenarios(&self, choice: &Choice) -> Checked<Vec<usize>> {
+        if choice.scenario.is_some() { self.chosen_scenarios(choice) } else { Ok((0..self.scenarios.len()).collect()) }
+    }
+
     /// Every cell of a scenario, whether `--cell` chooses it or not.
     pub fn cells(&self, scenario_at: usize, choice: &Choice, levers: &Setting) -> Checked<Vec<Cell>> {
         let scenario = &self.scenarios[scenario_at];
@@ -89,7 +94,11 @@ impl Study {
             for (axis, value) in axes.iter().zip(values.values()) {
                 Override::new(&axis.name, value.clone(), axis.place.clone()).declare(&mut params, &self.tables)?;
             }
-            late.iter().try_for_each(|change| self.change(change, &mut params))?;
+            for change in &late {
+                let labelled = params.clone();
+                self.change(change, &mut params)?;
+                refuse_to_hide(change, &axes, &labelled, &params)?;
+            }
             let lists = workings.finish(&values, &mut params)?;
             let row = |axis: &Axis| {
                 Some((
@@ -172,6 +181,19 @@ impl Study {
     }
 }
 
+/// Cells are named by their axes, so a change from above one, such as `hero={hp=5}` over `hero.hp`, would mislabel them.
+fn refuse_to_hide(change: &Override, axes: &[Axis], before: &Value, after: &Value) -> Checked<()> {
+    let is_hidden = |axis: &&Axis| {
+        let depth = axis.name.split('.').count();
+        let is_within = same_name(&change.path.split('.').take(depth).collect::<Vec<_>>().join("."), &axis.name);
+        !is_within && paths::find(before, &axis.name) != paths::find(after, &axis.name)
+    };
+    let Some(Axis { name, .. }) = axes.iter().find(is_hidden) else { return Ok(()) };
+    let cause = format!("`{}` would also change `{name}`, which is an axis of the matrix", change.path);
+    Err(InputError::new(cause, format!("set its other parts one by one; to pin the axis, write --set {name}=VALUE"))
+        .at(&change.place))
+}
+
 fn combinations(axes: &[Axis]) -> Vec<Map> {
     axes.iter().fold(vec![Map::new()], |partial, axis| {
         let extended = |values: &Map, value: &Value| {
@@ -220,7 +242,7 @@ impl Cell {
 
     /// The value of a lever or other parameter, by path.
     pub fn parameter(&self, path: &str) -> Option<&Value> {
-        paths::get(&self.params, paths::expand(&self.params, path).ok()?.first()?)
+        paths::find(&self.params, path)
     }
 
     pub fn replay(&self, seats: &[String]) -> Replay {

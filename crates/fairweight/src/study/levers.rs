@@ -94,8 +94,7 @@ impl Study {
     }
 
     fn check_domain(&self, path: &str, domain: &Domain, node: &Node) -> Checked<()> {
-        let current =
-            paths::expand(&self.known, path).ok().and_then(|matches| paths::get(&self.known, matches.first()?));
+        let current = paths::find(&self.known, path);
         match (domain, current) {
             (Domain::Range { .. }, Some(value)) if value.as_f64().is_none() && !value.is_null() => {
                 let cause = format!("`{path}` is {}, so it has no min and max", value.describe());

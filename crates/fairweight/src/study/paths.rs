@@ -81,6 +81,11 @@ fn child<'a>(parent: &'a Value, parts: &[&str]) -> Option<(Arc<str>, &'a Value)>
     }
 }
 
+/// The first value that `path` names.
+pub fn find<'a>(params: &'a Value, path: &str) -> Option<&'a Value> {
+    get(params, expand(params, path).ok()?.first()?)
+}
+
 pub fn get<'a>(params: &'a Value, steps: &[Arc<str>]) -> Option<&'a Value> {
     steps.iter().try_fold(params, |here, step| here.child(step))
 }

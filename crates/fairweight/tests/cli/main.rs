@@ -13,6 +13,7 @@ mod golden_traces;
 mod healing;
 mod history;
 mod history_file;
+mod layers;
 mod limits;
 mod luau;
 mod luau_turns;

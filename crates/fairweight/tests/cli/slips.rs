@@ -180,3 +180,15 @@ fn a_script_player_that_changes_the_state_is_a_fault() {
     ]);
     folder.run("run").exits(4).says(&["a player changed the real game's state"]);
 }
+
+#[test]
+fn a_set_from_above_an_axis_is_refused_and_one_beside_or_below_it_is_not() {
+    let study = "[params]\nhero = { hp = 1, mp = 1 }\n[matrix]\n'hero.hp' = [10, 20]\nfoe = [{ hp = 1, mp = 2 }]\n\
+                 [measures]\nm = 'mean(x)'";
+    let folder = Folder::luau("return { x = params.hero.hp + params.hero.mp + params.foe.hp }", "", study);
+    for set in ["'hero={hp=5}'", "'hero.*=5'"] {
+        folder.run(&format!("run --set {set}")).exits(2).says(&["`hero.hp`, which is an axis", "--set hero.hp=VALUE"]);
+    }
+    let data = folder.json("run --trials 2 --set 'hero={mp=5}' --set foe.hp=100");
+    assert_eq!([&data["results"][0]["estimate"], &data["results"][1]["estimate"]], [115.0, 125.0]);
+}

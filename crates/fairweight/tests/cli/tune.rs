@@ -287,3 +287,13 @@ fn the_healing_trough_is_closed_and_starvation_cut() {
     let starvation = row(&data, &json!({"target": "no starvation"}));
     assert!(starvation["estimate"].as_f64().unwrap() < starvation["before"].as_f64().unwrap() / 4.0, "{starvation}");
 }
+
+#[test]
+fn csv_and_junit_carry_the_setting() {
+    let folder = coin("p.skill / 100", &format!("{SKILL}{HALF}"));
+    let skill = confirmed(&folder, "")["setting"]["skill"].to_string();
+    let csv = folder.run("tune --format csv").stdout;
+    let ends: Vec<&str> = csv.lines().filter_map(|line| line.rsplit(',').next()).collect();
+    assert_eq!(ends, ["setting.skill", &skill]);
+    folder.run("tune --format junit").says(&[&format!(r#"<property name="skill" value="{skill}"/>"#)]);
+}

@@ -53,8 +53,7 @@ struct Game {
 
 /// `None` for a target that is about no trial in particular: an exact one, a spread or a trend.
 pub(super) fn examine(session: &Session, levers: &Setting, row: &Row) -> Result<Option<Endings>> {
-    let target =
-        session.study.targets.iter().find(|target| row.target.as_ref().is_some_and(|(at, _)| *at == target.position));
+    let target = session.study.targets.iter().find(|target| row.position() == Some(target.position));
     let Some(target) = target.filter(|_| matches!(row.kind, Kind::Measure | Kind::Never)) else { return Ok(None) };
     let is_in_group =
         |scope: &dyn Scope| row.group.iter().all(|(key, value)| scope.lookup(key).is_none_or(|own| own == *value));

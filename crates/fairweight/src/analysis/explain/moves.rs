@@ -62,10 +62,7 @@ pub(super) struct Experiment {
 impl Experiment {
     pub fn run(session: &Session, rows: &[Row], trouble: Verdict) -> Result<Self> {
         let study = &session.study;
-        let scenarios = match session.choice.scenario {
-            Some(_) => study.chosen_scenarios(&session.choice)?,
-            None => (0..study.scenarios.len()).collect(),
-        };
+        let scenarios = study.judged_scenarios(&session.choice)?;
         let arms: Vec<_> =
             session.arms(&scenarios, &[])?.into_iter().filter_map(|(_, arms)| arms.into_iter().next()).collect();
         let mut settings = Vec::new();

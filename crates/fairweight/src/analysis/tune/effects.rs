@@ -2,13 +2,13 @@
 
 use indexmap::IndexMap;
 
-use crate::analysis::run;
+use crate::analysis::requests::requests;
 use crate::analysis::snapshot::RowKey;
 use crate::error::Result;
 use crate::judge::{Row, Standard, exact_rows, rule};
 use crate::measure::{Estimate, Plan, Request, Sample};
 use crate::session::Session;
-use crate::stats::Looks;
+
 use crate::study::Setting;
 
 const MAX_SEEDS: u64 = 400;
@@ -31,7 +31,7 @@ pub struct Effects {
 /// Plays at most `allowance` games.
 pub fn measure(session: &Session, setting: &Setting, allowance: u64) -> Result<Effects> {
     let study = &session.study;
-    let mut others = if study.measures.is_empty() { Vec::new() } else { run::requests(session, None)? };
+    let mut others = if study.measures.is_empty() { Vec::new() } else { requests(session, None)? };
     // A scenario with no target is not played: it may be a slow one.
     others.retain(|request| {
         let mut targets = study.targets.iter().filter(|target| target.scenario == request.scenario).peekable();
@@ -39,9 +39,8 @@ pub fn measure(session: &Session, setting: &Setting, allowance: u64) -> Result<E
     });
     // One figure for all cells keeps the list short.
     others.iter_mut().for_each(|request| request.each = Some(Vec::new()));
-    let chosen = study.chosen_scenarios(&session.choice)?;
-    let targets = study.targets.iter().filter(|target| chosen.contains(&target.scenario)).map(Request::for_target);
-    let mut before = Sample::new(Plan::new(session, &[], targets.chain(others.clone()).collect(), false)?, 0);
+    let targets = Request::for_chosen_targets(session)?;
+    let mut before = Sample::new(Plan::new(session, &[], [targets, others.clone()].concat(), false)?, 0);
     let mut after = Sample::new(Plan::new(session, setting, others, false)?, 0);
     let observers = before.plan.observers.iter().chain(&after.plan.observers);
     let one_seed: u64 = observers.map(|observer| observer.arm.orders() as u64).sum();
@@ -65,7 +64,7 @@ pub fn measure(session: &Session, setting: &Setting, allowance: u64) -> Result<E
 
 fn rows(session: &Session, sample: &Sample) -> Result<Vec<Row>> {
     let alpha = session.alpha() / sample.plan.questions.len().max(1) as f64;
-    let standard = Standard { alpha, looks: Looks::One, max_trials: 0, projection: 1.0 };
+    let standard = Standard::at_one_look(alpha);
     let rulings = sample.plan.questions.iter().map(|question| rule(&session.study, sample, question, standard));
     Ok(rulings.collect::<Result<Vec<_>>>()?.into_iter().flat_map(|ruling| ruling.rows).collect())
 }

@@ -10,7 +10,7 @@ use super::space::Space;
 use super::wiring::{Tie, Wiring};
 use crate::analysis::snapshot::RowKey;
 use crate::error::Result;
-use crate::judge::{Band, Kind, Row};
+use crate::judge::{Band, Kind, Row, TREND_TOLERANCE};
 use crate::measure::{Group, Part, Question, Reading, Sample};
 use crate::stats::Looks;
 use crate::study::{Promise, Study, Summary, Target};
@@ -172,7 +172,7 @@ fn new_goal(row: Row, promise: &Promise, is_rate: bool, first: Sighting) -> Goal
         Promise::Never { tolerance } => (goal.row.kind, goal.row.band.max) = (Kind::Never, Some(tolerance)),
         Promise::Trend { rising, tolerance, is_relative, .. } => {
             let size = if is_rate { 1.0 } else { first.mean.abs().max(goal.width) };
-            let tolerance = tolerance.unwrap_or(0.01) * if is_relative { size } else { 1.0 };
+            let tolerance = tolerance.unwrap_or(TREND_TOLERANCE) * if is_relative { size } else { 1.0 };
             (goal.row.kind, goal.row.band.max) = (Kind::Trend, Some(tolerance));
             (goal.is_rising, goal.width) = (rising, size * 0.2);
         }

@@ -217,7 +217,7 @@ fn estimated_rows(rig: &Rig<'_>, outlook: &Outlook) -> Result<Vec<Row>> {
         let estimate = Some(rig.estimate(standing));
         rows.push(Row { estimate, trials, verdict: Some(Verdict::Undecided), left_out: 0, ..rig.row(standing.goal) });
     }
-    rows.sort_by_key(|row| row.target.as_ref().map(|(position, _)| *position));
+    rows.sort_by_key(Row::position);
     Ok(rows)
 }
 

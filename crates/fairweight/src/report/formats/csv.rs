@@ -3,7 +3,7 @@
 use indexmap::{IndexMap, IndexSet};
 use serde_json::{Value, json};
 
-use super::text::plain;
+use crate::report::text::plain;
 
 type Row = IndexMap<String, String>;
 
@@ -44,7 +44,14 @@ fn records(data: &Value) -> Vec<Value> {
         Value::Array(pair) if pair.len() == 2 => json!({"value": pair[0], "probability": pair[1]}),
         _ => json!({"value": entry}),
     };
-    list.iter().map(record).flat_map(with_own_results).collect()
+    // `tune` has one setting for all its rows, where `sweep` has one in each.
+    let with_setting = |mut record: Value| {
+        if let Some(setting) = data.get("setting") {
+            record["setting"] = setting.clone();
+        }
+        record
+    };
+    list.iter().map(record).flat_map(with_own_results).map(with_setting).collect()
 }
 
 /// A run of the history gives a row for each of its results.

@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 
 use super::result::{name, subject, word};
-use super::text::{joined, markup_text};
 use crate::report::number;
 use crate::report::page::{Band, Unit};
+use crate::report::text::{joined, markup_text};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Outcome {
@@ -41,11 +41,20 @@ pub fn render(data: &Value, summary: &str) -> String {
         count(Outcome::Failed),
         count(Outcome::Skipped)
     );
-    let body: String = cases.iter().map(element).collect();
+    let body = properties(&data["setting"]) + &cases.iter().map(element).collect::<String>();
     format!(
         "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {attributes}>\n  <testsuite {attributes}>\n\
          {body}  </testsuite>\n</testsuites>\n"
     )
+}
+
+/// The setting that `tune` found.
+fn properties(setting: &Value) -> String {
+    let property = |(lever, value): (&String, &Value)| {
+        format!("      <property name=\"{}\" value=\"{}\"/>\n", markup_text(lever), markup_text(&word(value)))
+    };
+    let lines: String = setting.as_object().into_iter().flatten().map(property).collect();
+    if lines.is_empty() { lines } else { format!("    <properties>\n{lines}    </properties>\n") }
 }
 
 fn case(row: &Value, data: &Value) -> Case {

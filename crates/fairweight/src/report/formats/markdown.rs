@@ -1,10 +1,11 @@
 //! A page as a pull request comment: the verdict, the worst failures, and the rest folded.
 
 use super::tabulate::{self, words};
-use super::text::{clip, counted, joined, markup_text, one_line};
-use super::triage::{self, Urgency};
 use crate::report::number;
+use crate::report::number::counted;
 use crate::report::page::{Block, Command, Entry, Page, Table};
+use crate::report::text::{clip, joined, markup_text, one_line};
+use crate::report::triage::{self, Urgency};
 use crate::verdict::Verdict;
 
 /// GitHub refuses a comment of more than 65,536 characters. This counts bytes, and leaves room for a last note.

@@ -10,14 +10,11 @@ mod tabulate;
 mod terminal;
 #[cfg(test)]
 mod tests;
-mod text;
-pub(super) mod triage;
 
 pub use csv::spreadsheet_text;
 pub use html::html;
-pub use text::plain;
 
-use super::Report;
+use super::{Page, Report, text};
 
 /// What goes to standard output.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -43,14 +40,22 @@ pub struct Screen {
     pub color: bool,
 }
 
-/// The whole of a command's standard output, with its final newline.
-pub fn render(report: &dyn Report, format: Format, screen: Screen) -> String {
+/// The whole of a command's standard output, with its final newline, and the warnings for standard error.
+pub fn render(report: &dyn Report, format: Format, screen: Screen) -> (String, Vec<String>) {
+    let of_page = |render: &dyn Fn(&Page) -> String| {
+        let page = report.page();
+        (render(&page), page.warnings)
+    };
+    let of_data = |render: fn(&serde_json::Value) -> String| {
+        let data = report.data();
+        (render(&data), data["warnings"].as_array().into_iter().flatten().map(result::word).collect())
+    };
     match format {
-        Format::Table => terminal::render(&report.page(), screen),
-        Format::Json => json(&report.data()),
-        Format::Csv => csv::render(&report.data()),
-        Format::Markdown => markdown::render(&report.page()),
-        Format::Junit => junit::render(&report.data(), &report.page().summary),
+        Format::Table => of_page(&|page| terminal::render(page, screen)),
+        Format::Json => of_data(json),
+        Format::Csv => of_data(csv::render),
+        Format::Markdown => of_page(&markdown::render),
+        Format::Junit => of_page(&|page| junit::render(&report.data(), &page.summary)),
     }
 }
 

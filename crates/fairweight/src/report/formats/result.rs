@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::text::joined;
+use crate::report::text::joined;
 
 /// "zone completion: zone=underforge".
 pub fn name(row: &Value) -> String {

@@ -28,7 +28,7 @@ impl Scale {
 
     /// Holds the figures and the marks with a little to spare, and ends on round numbers.
     pub fn around(figures: &[Figure], marks: impl IntoIterator<Item = f64>, unit: Unit) -> Self {
-        let zero = is_difference(unit).then_some(0.0);
+        let zero = unit.is_difference().then_some(0.0);
         let core: Vec<f64> = figures.iter().map(|figure| figure.value).chain(marks).chain(zero).collect();
         let ends = figures.iter().flat_map(|figure| [figure.low, figure.high]);
         let all: Vec<f64> = ends.chain(core).filter(|value| value.is_finite()).collect();
@@ -84,15 +84,6 @@ impl Scale {
         let power = libm::pow(10.0, libm::log10(rough).floor());
         [1.0, 2.0, 5.0].into_iter().map(|times| times * power).find(|&step| step >= rough).unwrap_or(10.0 * power)
     }
-}
-
-pub fn is_difference(unit: Unit) -> bool {
-    matches!(unit, Unit::Points | Unit::Change)
-}
-
-/// The unit of a difference between two numbers in this unit.
-pub fn difference(unit: Unit) -> Unit {
-    if matches!(unit, Unit::Percent | Unit::Points) { Unit::Points } else { Unit::Change }
 }
 
 pub fn ends(band: Band) -> impl Iterator<Item = f64> {

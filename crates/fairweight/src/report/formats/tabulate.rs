@@ -1,11 +1,14 @@
 //! The numbers behind each chart, as a table.
 
-use super::scale::{self, Scale, difference};
-use super::text::{counted, joined};
+use fairweight_core::suggest;
+
+use super::scale::{self, Scale};
 use crate::report::number;
+use crate::report::number::counted;
 use crate::report::page::{
     Band, Bars, Curves, Entry, Figure, Heatmap, IntervalRow, Intervals, Point, Table, Tile, Unit,
 };
+use crate::report::text::joined;
 
 const SPARK_WIDTH: usize = 24;
 const MOST_NOTES: usize = 12;
@@ -174,10 +177,7 @@ fn notes(remarks: impl Iterator<Item = (String, String)>) -> Vec<(String, String
     let mut places = indexmap::IndexMap::<String, Vec<String>>::new();
     remarks.filter(|(note, _)| !note.is_empty()).for_each(|(note, place)| places.entry(note).or_default().push(place));
     let more = places.len().saturating_sub(MOST_NOTES);
-    let listed = |(note, places): (String, Vec<String>)| match places.len().saturating_sub(MOST_NOTES) {
-        0 => (note, places.join("; ")),
-        more => (note, format!("{}; and {more} more", places[..MOST_NOTES].join("; "))),
-    };
+    let listed = |(note, places): (String, Vec<String>)| (note, suggest::listed(&places, MOST_NOTES, "; "));
     let rest = (more > 0).then(|| ("not shown".to_owned(), counted(more, "more note")));
     places.into_iter().take(MOST_NOTES).map(listed).chain(rest).collect()
 }
@@ -205,7 +205,7 @@ impl Means {
     pub fn texts(&self, mean: Option<f64>) -> [String; 2] {
         let (Some(mean), Some(overall)) = (mean, self.overall) else { return Default::default() };
         let distance = if (mean - overall).abs() <= overall.abs() * 1e-12 { 0.0 } else { mean - overall };
-        [number::show(mean, self.unit), number::show(distance, difference(self.unit))]
+        [number::show(mean, self.unit), number::show(distance, self.unit.of_differences())]
     }
 }
 
@@ -220,6 +220,6 @@ pub fn margin(figures: impl Iterator<Item = Figure>, unit: Unit) -> String {
     match widest {
         0.0 => String::new(),
         f64::INFINITY => "some ranges are unknown".to_owned(),
-        _ => format!("each within ±{}", number::show(widest, difference(unit)).trim_start_matches('+')),
+        _ => format!("each within ±{}", number::size(widest, unit)),
     }
 }

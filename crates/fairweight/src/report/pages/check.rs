@@ -2,8 +2,8 @@
 
 use super::verdicts;
 use crate::judge::Checked;
+use crate::report::json::{envelope, put_some, rows_data};
 use crate::report::page::{Command, Page};
-use crate::report::rows::{envelope, put_some, rows_data};
 use crate::report::{Report, commands};
 use crate::session::Session;
 use crate::verdict::Verdict;
@@ -41,10 +41,7 @@ impl Report for CheckReport<'_> {
 impl CheckReport<'_> {
     fn next(&self) -> Vec<Command> {
         let study = &self.session.study;
-        let step = |why: &str, command, flags: &[&str]| Command {
-            why: why.to_owned(),
-            line: commands::again(&self.session.choice, command, flags),
-        };
+        let step = |why: &str, command, flags: &[&str]| commands::next(&self.session.choice, why, command, flags);
         let most_needed = self.checked.rows.iter().filter_map(|row| row.more_trials).max();
         match (self.checked.verdict, most_needed) {
             _ if self.checked.games == 0 => vec![step("see the tables", "table", &[])],

@@ -2,9 +2,11 @@
 
 use crate::analysis::compare::{Comparison, Difference};
 use crate::judge::{Kind, Row};
-use crate::report::page::{Block, Command, IntervalRow, Intervals, Page, Unit};
-use crate::report::rows::{Object, counted, envelope, put, row_data, row_label, title, unit};
-use crate::report::{Report, number};
+use crate::report::json::{Object, envelope, put, row_data};
+use crate::report::number::counted;
+use crate::report::page::{Block, IntervalRow, Intervals, Page};
+use crate::report::rows::{as_measure, heading, row_label, unit};
+use crate::report::{Report, commands, number};
 use crate::session::Session;
 
 pub struct CompareReport<'a> {
@@ -12,23 +14,6 @@ pub struct CompareReport<'a> {
     /// As the user named the two sides.
     pub names: [&'a str; 2],
     pub comparison: &'a Comparison,
-}
-
-/// The unit of a difference between two of a row's values.
-pub fn change_unit(row: &Row) -> Unit {
-    if row.percent { Unit::Points } else { Unit::Change }
-}
-
-/// A row as a plain measure: a spread or a `never` goes by its target's name, and has no verdict.
-pub fn as_measure(row: &Row) -> Row {
-    Row {
-        measure: row.target_name().to_owned(),
-        target: None,
-        verdict: None,
-        breach: None,
-        compared: Vec::new(),
-        ..row.clone()
-    }
 }
 
 fn direction(difference: &Difference) -> &'static str {
@@ -75,10 +60,7 @@ impl Report for CompareReport<'_> {
             blocks.push(Block::Heading("No change that can be told from luck".to_owned()));
             blocks.push(Block::Bullets(still.into_iter().map(bound).collect()));
         }
-        let judge = Command {
-            why: "judge the second side".to_owned(),
-            line: crate::report::commands::again(&self.after.choice, "check", &[]),
-        };
+        let judge = commands::next(&self.after.choice, "judge the second side", "check", &[]);
         Page {
             title: self.after.study.name.clone(),
             subtitle: format!("compare {} → {}", self.names[0], self.names[1]),
@@ -89,10 +71,6 @@ impl Report for CompareReport<'_> {
             ..Page::default()
         }
     }
-}
-
-fn heading(row: &Row) -> String {
-    title(row.target_name(), row.scenario.as_deref())
 }
 
 fn intervals(differences: &[Difference]) -> Block {
@@ -116,7 +94,12 @@ fn intervals(differences: &[Difference]) -> Block {
         ..IntervalRow::default()
     };
     let rows = differences.iter().filter(is_shown).map(line).collect();
-    Block::Intervals(Intervals { title: heading(first), measure: "change".to_owned(), unit: change_unit(first), rows })
+    Block::Intervals(Intervals {
+        title: heading(first),
+        measure: "change".to_owned(),
+        unit: unit(first).of_differences(),
+        rows,
+    })
 }
 
 /// "No change" is only as good as the interval, so it comes with the most that could be hiding.
@@ -129,8 +112,7 @@ fn bound(differences: &[Difference]) -> String {
         .fold(f64::NAN, f64::max);
     let levels = if let [only] = differences { format!(" ({})", from_to(only)) } else { String::new() };
     if most.is_finite() {
-        let size = number::show(most, change_unit(first));
-        format!("{}{levels}: any change is within ±{}", heading(first), size.trim_start_matches('+'))
+        format!("{}{levels}: any change is within ±{}", heading(first), number::size(most, unit(first)))
     } else {
         format!("{}{levels}: too few trials gave it a value", heading(first))
     }
@@ -140,7 +122,7 @@ impl CompareReport<'_> {
     fn sentence(&self) -> String {
         let Comparison { differences, games, .. } = self.comparison;
         let moved: Vec<&Difference> = differences.iter().filter(|each| direction(each) != "none").collect();
-        let (figures, basis) = (counted(differences.len() as u64, "figure"), counted(*games, "game"));
+        let (figures, basis) = (counted(differences.len(), "figure"), counted(*games, "game"));
         // What a target watches comes first; then the change that is surest for its size.
         let rank = |each: &&Difference| {
             let is_watched = each.after.kind != Kind::Measure || each.after.band.min.or(each.after.band.max).is_some();

@@ -5,9 +5,10 @@ use fairweight_core::value::{Rational, Value};
 use serde_json::json;
 
 use crate::report::Report;
+use crate::report::json::{envelope, put, put_some};
+use crate::report::number::counted;
 use crate::report::number::{short, show};
 use crate::report::page::{Bar, Bars, Block, Figure, Page, Unit};
-use crate::report::rows::{counted, envelope, put, put_some};
 
 /// With more results than this, rare ones and then neighbours share a bar.
 const MOST_BARS: usize = 40;
@@ -99,7 +100,7 @@ impl<'a> DiceReport<'a> {
             figure: Figure::exact(rows.iter().map(|row| row.probability).sum()),
             extra: if of_numbers { percent(rows[0].at_least) } else { String::new() },
         };
-        let shared = format!("{} in {} bars", counted(self.rows.len() as u64, "result"), groups.len());
+        let shared = format!("{} in {} bars", counted(self.rows.len(), "result"), groups.len());
         Bars {
             title: if groups.len() < self.rows.len() {
                 format!("{shared}; --format csv lists each")

@@ -1,8 +1,9 @@
 //! The answer of `doctor`.
 
 use crate::analysis::doctor::{Diagnosis, Finding, Test};
+use crate::report::json::{Object, envelope, put, put_cell, put_some};
+use crate::report::number::counted;
 use crate::report::page::{Block, Command, Entry, Page, Table};
-use crate::report::rows::{Object, counted, envelope, put, put_cell, put_some};
 use crate::report::{Report, commands, number};
 use crate::session::Session;
 use crate::study::Route;
@@ -130,7 +131,7 @@ impl DoctorReport<'_> {
             Verdict::Pass => ("judge it", "check"),
             _ => ("once it is mended, look again", "doctor"),
         };
-        Command { why: why.to_owned(), line: commands::again(&self.session.choice, command, &[]) }
+        commands::next(&self.session.choice, why, command, &[])
     }
 }
 

@@ -3,8 +3,9 @@
 use fairweight_core::value::{Map, Value};
 use indexmap::IndexSet;
 
+use crate::report::number::trials_each;
 use crate::report::page::{Block, Curves, Figure, Heatmap, IntervalRow, Intervals, Point, Series, Tile, Unit};
-use crate::report::rows::{group_label, short_key, trials_each};
+use crate::report::rows::{group_label, short_key};
 
 /// Fewer points than this read better as intervals than as a curve.
 const FEWEST_ON_A_CURVE: usize = 9;

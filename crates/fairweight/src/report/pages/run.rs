@@ -5,9 +5,11 @@ use indexmap::{IndexMap, IndexSet};
 use super::groups::{GroupFigure, picture};
 use crate::analysis::run::Measured;
 use crate::judge::Row;
-use crate::report::page::{Bar, Bars, Block, Command, Entry, Page, Table, Unit};
-use crate::report::rows::{counted, envelope, group_label, put, rows_data, short_key, title, trials_each, unit};
-use crate::report::{Report, commands};
+use crate::report::json::{envelope, put, rows_data};
+use crate::report::number::{counted, trials_each};
+use crate::report::page::{Bar, Bars, Block, Entry, Page, Table, Unit};
+use crate::report::rows::{group_label, short_key, title, unit};
+use crate::report::{Report, commands, number};
 use crate::session::Session;
 
 /// Shares of more values than this do not fit side by side.
@@ -29,15 +31,15 @@ impl Report for RunReport<'_> {
         let (study, choice) = (&self.session.study, &self.session.choice);
         let Measured { rows, games, warnings, .. } = self.measured;
         let measures: IndexSet<&str> = rows.iter().map(|row| row.measure.as_str()).collect();
-        let confidence = crate::report::number::show(study.confidence, Unit::Percent).replace(".0%", "%");
-        let judge = Command { why: "judge the targets".to_owned(), line: commands::again(choice, "check", &[]) };
+        let confidence = number::short(study.confidence, Unit::Percent);
+        let judge = commands::next(choice, "judge the targets", "check", &[]);
         Page {
             title: study.name.clone(),
             subtitle: commands::describe(choice, "run"),
             verdict: None,
             summary: format!(
                 "{} over {}; each interval holds the true value with {confidence} confidence.",
-                counted(measures.len() as u64, "measure"),
+                counted(measures.len(), "measure"),
                 counted(*games, "game")
             ),
             blocks: rows.chunk_by(|a, b| a.scenario == b.scenario).flat_map(scenario_blocks).collect(),

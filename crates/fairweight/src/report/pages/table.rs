@@ -6,8 +6,10 @@ use fairweight_core::value::{Map, Value};
 use serde_json::json;
 
 use crate::analysis::table::WorkedTable;
+use crate::report::json::{envelope, put};
+use crate::report::number::counted;
 use crate::report::page::{Block, Command, Curves, Entry, Figure, Page, Point, Series, Table, Unit};
-use crate::report::rows::{counted, envelope, group_label, put};
+use crate::report::rows::group_label;
 use crate::report::{Report, commands, number};
 use crate::session::Session;
 
@@ -40,8 +42,7 @@ impl Report for TableReport<'_> {
         let charts = if let [only] = self.tables { curves(only) } else { Vec::new() };
         let grids = self.tables.iter().flat_map(|each| [grid(each)].into_iter().chain(shapes(each)));
         let blocks = charts.into_iter().map(Block::Curves).chain(grids.map(Block::Table)).collect();
-        let size =
-            |each: &WorkedTable<'_>| format!("{} has {}", each.table.name, counted(each.rows.len() as u64, "row"));
+        let size = |each: &WorkedTable<'_>| format!("{} has {}", each.table.name, counted(each.rows.len(), "row"));
         Page {
             title: study.name.clone(),
             subtitle: commands::describe(choice, "table"),
@@ -59,22 +60,16 @@ impl TableReport<'_> {
         let names = self.session.study.tables.iter().map(|table| &*table.name);
         let others: Vec<&str> =
             names.filter(|name| self.tables.iter().all(|each| *each.table.name != **name)).collect();
-        Some(Command {
-            line: commands::again(&self.session.choice, "table", &["--name", others.first()?]),
-            why: format!("See another table ({}):", others.join(", ")),
-        })
+        let why = format!("See another table ({}):", others.join(", "));
+        Some(commands::next(&self.session.choice, &why, "table", &["--name", others.first()?]))
     }
 }
 
 fn grid(worked: &WorkedTable<'_>) -> Table {
-    let entry = |value: &Value| match value {
-        Value::Null => Entry::Empty,
-        _ => value.as_f64().map_or_else(|| Entry::Text(value.to_string()), |number| Entry::Number(number, Unit::Plain)),
-    };
     Table {
         title: worked.table.name.to_string(),
         columns: worked.columns.iter().map(ToString::to_string).collect(),
-        rows: worked.rows.iter().map(|row| row.values().map(entry).collect()).collect(),
+        rows: worked.rows.iter().map(|row| row.values().map(Entry::from).collect()).collect(),
     }
 }
 

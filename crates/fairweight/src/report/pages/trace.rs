@@ -4,8 +4,9 @@ use fairweight_core::value::{Map, Value};
 
 use crate::analysis::trace::Story;
 use crate::report::Report;
+use crate::report::json::{envelope, put, put_cell, put_some};
+use crate::report::number::counted;
 use crate::report::page::{Block, Entry, Page, Table};
-use crate::report::rows::{counted, envelope, put, put_cell, put_some};
 
 pub struct TraceReport<'a> {
     pub title: &'a str,
@@ -37,7 +38,7 @@ impl Report for TraceReport<'_> {
             .collect();
         let story = (!lines.is_empty()).then_some(Block::Lines(lines));
         let result = traced.result.as_ref().ok().and_then(Value::as_map);
-        let events = counted(traced.events.len() as u64, "event");
+        let events = counted(traced.events.len(), "event");
         Page {
             title: self.title.to_owned(),
             subtitle: format!("trace of seed {seed}{}", setting.collect::<String>()),

@@ -2,9 +2,10 @@
 
 use super::groups::{GroupFigure, picture};
 use crate::judge::{Compared, Kind, Row};
-use crate::report::formats::triage;
+use crate::report::number::counted;
 use crate::report::page::{Block, Command, Entry, IntervalRow, Intervals, Table};
-use crate::report::rows::{counted, group_label, interval_row, row_label, title, unit};
+use crate::report::rows::{group_label, heading, interval_row, row_label, short_key, stands_alone, unit};
+use crate::report::triage;
 use crate::report::{commands, number};
 use crate::verdict::Verdict;
 
@@ -30,10 +31,6 @@ pub fn blocks(rows: &[Row]) -> Vec<Block> {
     blocks
 }
 
-fn heading(row: &Row) -> String {
-    title(row.target_name(), row.scenario.as_deref())
-}
-
 /// What a row's figure is a figure of.
 pub fn quantity(row: &Row) -> String {
     match row.kind {
@@ -47,7 +44,7 @@ pub fn quantity(row: &Row) -> String {
 fn intervals<'a>(rows: impl IntoIterator<Item = &'a Row>) -> Block {
     let rows: Vec<&Row> = rows.into_iter().collect();
     // The title says all that there is to say of a target with one verdict.
-    let label = |row: &Row| if row.group.is_empty() && row.share_of.is_none() { String::new() } else { row_label(row) };
+    let label = |row: &Row| if stands_alone(row) { String::new() } else { row_label(row) };
     let line = |row: &&Row| IntervalRow { label: label(row), note: note(row), ..interval_row(row) };
     Block::Intervals(Intervals {
         title: heading(rows[0]),
@@ -91,7 +88,7 @@ pub fn compared_picture(row: &Row) -> Block {
             note: end.map(|(_, word)| (*word).to_owned()).unwrap_or_default(),
         }
     });
-    let keys: Vec<&str> = row.compared[0].group.keys().map(|key| crate::report::rows::short_key(key)).collect();
+    let keys: Vec<&str> = row.compared[0].group.keys().map(|key| short_key(key)).collect();
     let within = if row.group.is_empty() { String::new() } else { format!(" for {}", row_label(row)) };
     picture(
         &format!("{} by {}{within}", row.measure, keys.join(" and ")),
@@ -106,8 +103,7 @@ fn exact_blocks(targets: &[&[Row]]) -> Vec<Block> {
     let failing = |rows: &[Row]| rows.iter().filter(|row| row.verdict == Some(Verdict::Fail)).count();
     let line = |rows: &&[Row]| {
         let verdict = rows.iter().filter_map(|row| row.verdict).max().unwrap_or(Verdict::Pass);
-        let held =
-            format!("{} of {}", number::count((rows.len() - failing(rows)) as u64), counted(rows.len() as u64, "row"));
+        let held = format!("{} of {}", number::count((rows.len() - failing(rows)) as u64), counted(rows.len(), "row"));
         vec![Entry::Verdict(verdict), Entry::Text(heading(&rows[0])), Entry::Text(held)]
     };
     let columns = ["verdict", "target", "holds in"].map(String::from).to_vec();
@@ -123,12 +119,7 @@ fn exact_blocks(targets: &[&[Row]]) -> Vec<Block> {
 fn inputs_table(rows: &[&Row]) -> Block {
     let names = rows[0].inputs.keys().map(ToString::to_string);
     let line = |row: &&Row| {
-        let inputs = row.inputs.values().map(|value| {
-            value.as_f64().map_or_else(
-                || Entry::Text(value.to_string()),
-                |number| Entry::Number(number, crate::report::page::Unit::Plain),
-            )
-        });
+        let inputs = row.inputs.values().map(Entry::from);
         [Entry::Verdict(Verdict::Fail), Entry::Text(row_label(row))].into_iter().chain(inputs).collect()
     };
     let title = if rows[0].target_name() == rows[0].measure {
@@ -145,11 +136,7 @@ fn inputs_table(rows: &[&Row]) -> Block {
 
 /// "zone completion for underforge".
 pub fn subject(row: &Row) -> String {
-    if row.group.is_empty() && row.share_of.is_none() {
-        heading(row)
-    } else {
-        format!("{} for {}", heading(row), row_label(row))
-    }
+    if stands_alone(row) { heading(row) } else { format!("{} for {}", heading(row), row_label(row)) }
 }
 
 /// How far outside its band a row is, on a scale that rates and means share.
@@ -161,7 +148,7 @@ fn severity(row: &Row) -> f64 {
 pub fn sentence(rows: &[Row], games: u64) -> String {
     let with = |verdict| rows.iter().filter(move |row| row.verdict == Some(verdict));
     let [failing, undecided] = [Verdict::Fail, Verdict::Undecided].map(|verdict| with(verdict).count() as u64);
-    let all = counted(rows.len() as u64, "promise");
+    let all = counted(rows.len(), "promise");
     let basis = if games == 0 { "by exact arithmetic".to_owned() } else { format!("after {}", counted(games, "game")) };
     let are = |count| if count == 1 { "is" } else { "are" };
     let worst = with(Verdict::Fail).rev().max_by(|a, b| severity(a).total_cmp(&severity(b)));

@@ -4,9 +4,9 @@ use minijinja::{Value, context};
 use unicode_width::UnicodeWidthStr;
 
 use crate::report::formats::scale::{Scale, spread};
-use crate::report::formats::text::{clip, joined};
 use crate::report::number;
 use crate::report::page::{Band, Unit};
+use crate::report::text::{clip, joined};
 
 /// The width of a character in a label, in pixels.
 const CHARACTER: f64 = 7.0;

@@ -5,10 +5,12 @@ use minijinja::{Value, context};
 use super::axis::{self, across, down, stretch};
 use super::tables;
 use crate::report::formats::scale::{self, Scale};
-use crate::report::formats::text::{counted, joined};
-use crate::report::formats::{tabulate, triage};
+use crate::report::formats::tabulate;
 use crate::report::number;
+use crate::report::number::counted;
 use crate::report::page::{Band, Curves, Figure, Point, Series};
+use crate::report::text::joined;
+use crate::report::triage;
 
 /// The style sheet has this many colours, each with its own shape of marker.
 const MOST_IN_ONE_CHART: usize = 5;

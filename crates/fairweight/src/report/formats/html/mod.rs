@@ -12,10 +12,11 @@ mod tables;
 
 use minijinja::{Environment, Value, context};
 
-use super::text::{counted, joined, plain};
-use super::triage;
 use crate::report::number;
+use crate::report::number::counted;
 use crate::report::page::{Block, Command, Page};
+use crate::report::text::{joined, plain};
+use crate::report::triage;
 use crate::verdict::Verdict;
 
 /// Their names end in `.html`, which turns on escaping.

@@ -4,11 +4,12 @@ use minijinja::{Value, context};
 
 use super::axis::{self, across, stretch};
 use super::tables;
-use crate::report::formats::scale::{self, Scale};
-use crate::report::formats::text::joined;
-use crate::report::formats::{tabulate, triage};
+use crate::report::formats::scale::Scale;
+use crate::report::formats::tabulate;
 use crate::report::number;
 use crate::report::page::{Band, Bar, Bars, Entry, IntervalRow, Intervals, Unit};
+use crate::report::text::joined;
+use crate::report::triage;
 
 const OPEN_ROWS: usize = 30;
 /// Notes get a column if none is longer than this, and else a line under their rows.
@@ -55,9 +56,9 @@ pub fn interval(row: &IntervalRow, scale: Scale, unit: Unit) -> Value {
         wanted,
         trials => row.trials.map(number::count),
         note => &row.note,
-        is_unmoved => scale::is_difference(unit) && !triage::is_change(row, unit),
+        is_unmoved => unit.is_difference() && !triage::is_change(row, unit),
         band => axis::band(row.band, x),
-        zero => scale::is_difference(unit).then(|| x(0.0)),
+        zero => unit.is_difference().then(|| x(0.0)),
         before => row.before.map(|before| context! { at => x(before), text => number::show(before, unit) }),
         dot => row.figure.map(|figure| context! { at => x(figure.value), range => stretch(x(figure.low), x(figure.high)) }),
         ends => [scale.low, scale.high].map(|end| number::short(end, unit)),

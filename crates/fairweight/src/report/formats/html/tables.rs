@@ -5,9 +5,9 @@ use minijinja::{Value, context};
 use super::axis::{down, percent};
 use crate::report::formats::scale::Scale;
 use crate::report::formats::tabulate;
-use crate::report::formats::triage::{self, Urgency};
 use crate::report::number;
 use crate::report::page::{Entry, Table};
+use crate::report::triage::{self, Urgency};
 
 const OPEN_ROWS: usize = 100;
 /// A browser slows down on more than this in one table.

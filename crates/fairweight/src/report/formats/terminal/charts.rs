@@ -5,10 +5,11 @@ use super::line::{ACCENT, BOLD, DIM, Line, PLAIN, WARNING, color_of};
 use super::{intervals, left_out};
 use crate::report::formats::scale::{self, Scale};
 use crate::report::formats::tabulate::{self, Means};
-use crate::report::formats::text::{counted, joined};
-use crate::report::formats::triage;
 use crate::report::number;
+use crate::report::number::counted;
 use crate::report::page::{Bars, Curves, Entry, Heatmap, IntervalRow, Intervals, Point, Series, Tile};
+use crate::report::text::joined;
+use crate::report::triage;
 use crate::verdict::Verdict;
 
 const MOST_SERIES: usize = 60;

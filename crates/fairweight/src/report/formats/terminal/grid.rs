@@ -1,9 +1,10 @@
 //! Columns that fit the window: long text wraps, and what is still too wide continues below.
 
 use super::line::{DIM, Line, PLAIN, WARNING};
-use crate::report::formats::{tabulate, triage};
+use crate::report::formats::tabulate;
 use crate::report::number;
 use crate::report::page::{Entry, Table};
+use crate::report::triage;
 
 pub const GAP: usize = 2;
 const MOST_ROWS: usize = 200;

@@ -6,12 +6,13 @@ use anstyle::Style;
 
 use super::grid::{self, Column, GAP};
 use super::line::{DIM, Line, PLAIN, color_of};
-use crate::report::formats::scale::{self, Scale};
-use crate::report::formats::text::joined;
-use crate::report::formats::{tabulate, triage};
+use crate::report::formats::scale::Scale;
+use crate::report::formats::tabulate;
 use crate::report::number;
+use crate::report::number::trials_each;
 use crate::report::page::{Band, IntervalRow, Intervals, Unit};
-use crate::report::rows::trials_each;
+use crate::report::text::joined;
+use crate::report::triage;
 
 pub const MOST_ROWS: usize = 60;
 const NARROWEST_PICTURE: usize = 14;
@@ -136,7 +137,7 @@ impl Axis {
 
     fn picture(self, row: &IntervalRow, size: usize) -> Line {
         let at = |value| self.scale.nearest(value, size);
-        let is_unmoved = scale::is_difference(self.unit) && !triage::is_change(row, self.unit);
+        let is_unmoved = self.unit.is_difference() && !triage::is_change(row, self.unit);
         let color = if is_unmoved && row.verdict.is_none() { PLAIN } else { color_of(row.verdict) };
         let mut cells = vec![(' ', PLAIN); size];
         let (min, max) = self.brackets(row.band, size);
@@ -146,7 +147,7 @@ impl Axis {
         if let Some(figure) = row.figure {
             (at(figure.low)..=at(figure.high)).for_each(|cell| cells[cell] = ('━', color));
         }
-        let zero = scale::is_difference(self.unit).then(|| at(0.0));
+        let zero = self.unit.is_difference().then(|| at(0.0));
         let closing = if min == max { '|' } else { ']' };
         for (cell, mark) in [(zero, '│'), (min, '['), (max, closing), (row.before.map(at), '○')] {
             if let Some(cell) = cell {

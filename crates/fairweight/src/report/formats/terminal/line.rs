@@ -3,7 +3,7 @@
 use anstyle::{AnsiColor, Style};
 use unicode_width::UnicodeWidthStr;
 
-use crate::report::formats::text;
+use crate::report::text;
 use crate::verdict::Verdict;
 
 pub const PLAIN: Style = Style::new();

@@ -7,8 +7,8 @@ mod line;
 
 use self::line::{ACCENT, BOLD, DIM, Line, PLAIN};
 use super::Screen;
-use super::text::joined;
 use crate::report::page::{Block, Command, Page};
+use crate::report::text::joined;
 
 const NARROWEST: usize = 20;
 /// Sentences are hard to read past this width, however wide the window.

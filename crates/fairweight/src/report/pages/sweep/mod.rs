@@ -1,13 +1,16 @@
 //! The answer of `sweep`.
 
+mod charts;
+
 use fairweight_core::value::Map;
 use indexmap::{IndexMap, IndexSet};
 
-use super::compare::as_measure;
-use super::sweep_charts::grid_blocks;
-use crate::analysis::sweep::{Effect, Grid, LeverEffect, Negligible, Standing, Swept};
-use crate::report::page::{Block, Command, Entry, Page, Table, Unit};
-use crate::report::rows::{Object, counted, envelope, put, put_some, row_data, title};
+use self::charts::grid_blocks;
+use crate::analysis::sweep::{Cost, Effect, Grid, LeverEffect, Negligible, Standing, Swept};
+use crate::report::json::{Object, envelope, put, put_some, row_data};
+use crate::report::number::counted;
+use crate::report::page::{Block, Entry, Page, Table, Unit};
+use crate::report::rows::{as_measure, title};
 use crate::report::{Report, commands, number};
 use crate::session::Session;
 
@@ -71,10 +74,7 @@ impl Report for SweepReport<'_> {
             blocks.extend(grid_blocks(swept, &featured, self.swept.grids.len() > 1));
         }
         blocks.extend([self.effects_table(), self.legend()]);
-        let tune = Command {
-            why: "find the smallest change that passes".to_owned(),
-            line: commands::again(choice, "tune", &[]),
-        };
+        let tune = commands::next(choice, "find the smallest change that passes", "tune", &[]);
         let can_tune = !self.session.study.levers.is_empty() && !self.session.study.targets.is_empty();
         Page {
             title: self.session.study.name.clone(),
@@ -93,7 +93,7 @@ fn heading(effect: &LeverEffect) -> String {
 }
 
 fn size(effect: &LeverEffect) -> String {
-    number::show(effect.largest, if effect.percent { Unit::Points } else { Unit::Change }).replace('+', "")
+    number::size(effect.largest, Unit::of_rate_if(effect.percent))
 }
 
 impl SweepReport<'_> {
@@ -197,4 +197,18 @@ impl SweepReport<'_> {
             (None, _) => format!("No lever could be shown to move {name} over {basis}, nor to leave it alone."),
         }
     }
+}
+
+/// What a sweep will cost, said before it starts.
+pub fn price(cost: Cost) -> String {
+    let time = match cost.time.as_secs() {
+        seconds @ ..120 => format!("{} seconds", seconds.max(2)),
+        seconds @ ..7_200 => format!("{} minutes", seconds / 60),
+        seconds => format!("{} hours", number::count(seconds / 3_600)),
+    };
+    format!(
+        "this sweep takes {} trials at {} settings: some {time} of one core's time",
+        number::count(cost.games),
+        number::count(cost.settings)
+    )
 }

@@ -3,14 +3,15 @@
 use fairweight_core::value::{Map, Value};
 use indexmap::IndexSet;
 
-use super::tune::setting_map;
-use super::verdicts;
 use crate::analysis::tune::{Compromise, Conflict};
 use crate::judge::Row;
 use crate::measure::Estimate;
+use crate::report::json::setting_map;
 use crate::report::number;
+use crate::report::number::counted;
 use crate::report::page::{Block, Curves, Entry, Point, Series, Table};
-use crate::report::rows::{counted, unit};
+use crate::report::pages::verdicts;
+use crate::report::rows::unit;
 
 /// The table names at most this many levers.
 const FRONTIER_LEVERS: usize = 4;

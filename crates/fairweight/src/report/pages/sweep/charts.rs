@@ -2,12 +2,12 @@
 
 use indexmap::IndexSet;
 
-use super::verdicts::subject;
 use crate::analysis::sweep::{Effect, Grid, Series, Standing, SweptGrid};
 use crate::judge::Row;
 use crate::report::number;
 use crate::report::page::{self, Block, Curves, Heatmap, IntervalRow, Intervals, Point, Tile};
-use crate::report::rows::{interval_row, row_label, title, unit};
+use crate::report::pages::verdicts::subject;
+use crate::report::rows::{heading, interval_row, row_label, stands_alone, unit};
 
 /// A longer list of ties is only counted.
 const MOST_TIES_NAMED: usize = 4;
@@ -15,7 +15,7 @@ const MOST_TIES_NAMED: usize = 4;
 /// Charts of the `featured` measures. Among many levers, `only_what_moves` leaves out the flat lines.
 pub fn grid_blocks(swept: &SweptGrid, featured: &IndexSet<String>, only_what_moves: bool) -> Vec<Block> {
     let grid = &swept.grid;
-    let heading = |row: &Row| title(row.target_name(), row.scenario.as_deref());
+
     let moves = |series: &Series| series.effects.contains(&Effect::Moves);
     let rows = swept.series.iter().filter_map(|series| Some((series, series.row()?)));
     let shown: Vec<(&Series, &Row)> = rows.filter(|(_, row)| featured.contains(&heading(row))).collect();
@@ -60,7 +60,7 @@ fn figure(series: &Series, setting: usize) -> Option<page::Figure> {
     series.points[setting].as_ref()?.0.estimate.map(Into::into)
 }
 
-fn curves(grid: &Grid, heading: &str, drawn: &[(&Series, &Row)]) -> Block {
+fn curves(grid: &Grid, title: &str, drawn: &[(&Series, &Row)]) -> Block {
     let dial = &grid.dials[0];
     let numbers: Option<Vec<f64>> = dial.values.iter().map(|value| value.as_f64()).collect();
     let line = |(series, row): &(&Series, &Row)| {
@@ -76,7 +76,7 @@ fn curves(grid: &Grid, heading: &str, drawn: &[(&Series, &Row)]) -> Block {
     };
     let now = dial.current.as_ref().map(|current| format!(" (now {current})")).unwrap_or_default();
     Block::Curves(Curves {
-        title: format!("{heading} by {}{now}", dial.name),
+        title: format!("{title} by {}{now}", dial.name),
         x_label: dial.name.clone(),
         x_names: if numbers.is_some() { Vec::new() } else { dial.values.iter().map(ToString::to_string).collect() },
         y_label: drawn[0].1.target_name().to_owned(),
@@ -121,8 +121,7 @@ fn findings(grid: &Grid, series: &Series, row: &Row) -> Vec<String> {
         (0..grid.len()).filter(move |at| series.points[*at].as_ref().is_some_and(|(_, standing)| *standing == wanted))
     };
     let level = |at: usize| figure(series, at).map(|figure| number::show(figure.value, unit(row))).unwrap_or_default();
-    let who =
-        if row.group.is_empty() && row.share_of.is_none() { row.target_name().to_owned() } else { row_label(row) };
+    let who = if stands_alone(row) { row.target_name().to_owned() } else { row_label(row) };
     let mut findings = Vec::new();
     if let Some(best) = with(Standing::Best).next() {
         let short = |at: usize| grid.values(at).map(|(_, value)| value.to_string()).collect::<Vec<_>>().join("/");

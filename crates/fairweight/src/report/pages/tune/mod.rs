@@ -1,13 +1,16 @@
 //! The answer of `tune`.
 
-use fairweight_core::value::Map;
+mod frontier;
+
 use serde_json::json;
 
-use super::{frontier, verdicts};
+use super::verdicts;
 use crate::analysis::tune::{Change, Conflict, Ending, SideEffect, Tuned};
 use crate::judge::Row;
+use crate::report::json::{Object, envelope, put, put_some, row_data, setting_map};
+use crate::report::number::counted;
 use crate::report::page::{Block, Command, Entry, Page, Table};
-use crate::report::rows::{Object, counted, envelope, put, put_some, row_data, row_label, title, unit};
+use crate::report::rows::{heading, row_label, unit};
 use crate::report::{Report, commands, number};
 use crate::session::Session;
 use crate::study::apply::Applied;
@@ -90,7 +93,7 @@ impl TuneReport<'_> {
     fn warnings(&self) -> Vec<String> {
         let mut warnings = self.tuned.warnings.clone();
         if let Some(simplest) = self.tuned.refusals.iter().min_by_key(|refusal| refusal.setting.len()) {
-            let count = counted(self.tuned.refusals.len() as u64, "setting");
+            let count = counted(self.tuned.refusals.len(), "setting");
             warnings.push(format!(
                 "the search avoided {count} that the game rejected. With {}, {}",
                 assignments(&simplest.setting),
@@ -106,7 +109,7 @@ impl TuneReport<'_> {
 
     fn summary(&self) -> String {
         let Tuned { ending, changes, rows, games, proof_games, .. } = self.tuned;
-        let (levers, all) = (counted(changes.len() as u64, "lever"), counted(*games, "game"));
+        let (levers, all) = (counted(changes.len(), "lever"), counted(*games, "game"));
         let promises = if rows.len() == 1 { "the promise".to_owned() } else { format!("all {} promises", rows.len()) };
         let missed = rows.iter().filter(|row| row.verdict != Some(Verdict::Pass)).count();
         let nearest = match (changes.is_empty(), proof_games) {
@@ -114,7 +117,7 @@ impl TuneReport<'_> {
             (false, 0) if *games > 0 => format!("The best so far moves {levers}, and is unconfirmed."),
             _ => format!(
                 "The nearest moves {levers}, and is unconfirmed: {missed} of {} {} not met.",
-                counted(rows.len() as u64, "promise"),
+                counted(rows.len(), "promise"),
                 if missed == 1 { "is" } else { "are" }
             ),
         };
@@ -150,7 +153,7 @@ impl TuneReport<'_> {
         Some(Block::Text(format!(
             "Before the change, the game misses {} of {}. The furthest off is {}, at {} against {}.",
             missed.len(),
-            counted(self.tuned.rows.len() as u64, "promise"),
+            counted(self.tuned.rows.len(), "promise"),
             verdicts::subject(row),
             number::show(*before, unit(row)),
             number::band(row.band.into(), unit(row))
@@ -187,7 +190,7 @@ impl TuneReport<'_> {
         let mut blocks = verdicts::blocks(&self.tuned.rows);
         for block in &mut blocks {
             let Block::Intervals(intervals) = block else { continue };
-            let is_shown = |row: &Row| title(row.target_name(), row.scenario.as_deref()) == intervals.title;
+            let is_shown = |row: &Row| heading(row) == intervals.title;
             for (row, before) in self.tuned.rows.iter().zip(&self.tuned.before).filter(|(row, _)| is_shown(row)) {
                 let Some(line) =
                     intervals.rows.iter_mut().find(|line| line.label.is_empty() || line.label == row_label(row))
@@ -235,10 +238,7 @@ impl TuneReport<'_> {
 
     fn next(&self) -> Vec<Command> {
         let choice = &self.session.choice;
-        let step = |why: &str, command, flags: &[&str]| Command {
-            why: why.to_owned(),
-            line: commands::again(choice, command, flags),
-        };
+        let step = |why: &str, command, flags: &[&str]| commands::next(choice, why, command, flags);
         let seed = self.session.study.seed.to_string();
         let tune = |why: &str, flags: &[&str]| {
             let targets = self.targets.iter().flat_map(|name| ["--target", name]);
@@ -254,10 +254,7 @@ impl TuneReport<'_> {
                 choice
                     .sets
                     .retain(|set| !self.tuned.changes.iter().any(|change| change.path.eq_ignore_ascii_case(&set.path)));
-                vec![Command {
-                    why: "judge the study as it now is".to_owned(),
-                    line: commands::again(&choice, "check", &[]),
-                }]
+                vec![commands::next(&choice, "judge the study as it now is", "check", &[])]
             }
             (Ending::Confirmed, Origin::File(_)) => vec![tune("write it into the study", &["--apply"])],
             (Ending::Confirmed, Origin::Bundled(_)) => {
@@ -272,10 +269,6 @@ impl TuneReport<'_> {
             _ => vec![step("see why each target fails", "explain", &[])],
         }
     }
-}
-
-pub(super) fn setting_map(setting: &Setting) -> Map {
-    setting.iter().map(|(path, value)| (path.as_str().into(), value.clone())).collect()
 }
 
 fn assignments(setting: &Setting) -> String {

@@ -1,11 +1,11 @@
-//! The answer of `explain`, as JSON. Its words are in `explain_words`.
+//! The answer of `explain`, as JSON. Its words are in `words`.
 
-use fairweight_core::value::Map;
+mod words;
 
-use super::{explain_words, verdicts};
+use super::verdicts;
 use crate::analysis::explain::{Case, Ending, Endings, Explained, Miss, Move, Shift};
-use crate::report::page::{Command, Page};
-use crate::report::rows::{Object, envelope, put, put_some, row_data, rows_data};
+use crate::report::json::{Object, envelope, put, put_cell, put_some, row_data, rows_data};
+use crate::report::page::Page;
 use crate::report::{Report, commands};
 use crate::session::Session;
 
@@ -28,26 +28,20 @@ impl Report for ExplainReport<'_> {
         let Explained { checked, cases, warnings, settings_tried, .. } = self.explained;
         let mut next = Vec::new();
         if let Some((lever, _)) = cases.iter().find_map(|case| case.moves.first()?.setting.first()) {
-            next.push(Command {
-                why: "see that lever's whole range".to_owned(),
-                line: commands::again(choice, "sweep", &["--lever", lever]),
-            });
+            next.push(commands::next(choice, "see that lever's whole range", "sweep", &["--lever", lever]));
         }
         if !cases.is_empty() && !study.levers.is_empty() {
-            next.push(Command {
-                why: "find the smallest change that mends it".to_owned(),
-                line: commands::again(choice, "tune", &[]),
-            });
+            next.push(commands::next(choice, "find the smallest change that mends it", "tune", &[]));
         }
         Page {
             title: study.name.clone(),
             subtitle: commands::describe(choice, "explain"),
             verdict: Some(checked.verdict),
-            summary: explain_words::sentence(self.explained),
+            summary: words::sentence(self.explained),
             blocks: if cases.is_empty() {
                 verdicts::blocks(&checked.rows)
             } else {
-                explain_words::blocks(cases, *settings_tried)
+                words::blocks(cases, *settings_tried)
             },
             warnings: warnings.clone(),
             next,
@@ -95,12 +89,7 @@ fn endings_data(endings: &Endings) -> Object {
     put(&mut data, "fields", endings.fields.iter().map(field).collect::<Vec<_>>());
     if let Some(typical) = &endings.typical {
         put(&mut data, "seed", typical.seed);
-        put(
-            &mut data,
-            "cell",
-            typical.replay.cell.iter().map(|(axis, value)| (axis.as_str().into(), value.clone())).collect::<Map>(),
-        );
-        put_some(&mut data, "seats", Some(&typical.replay.seats).filter(|seats| !seats.is_empty()));
+        put_cell(&mut data, &typical.replay);
     }
     data
 }

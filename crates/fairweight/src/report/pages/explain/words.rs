@@ -1,16 +1,17 @@
 //! `explain`, in sentences and small charts.
 
+use fairweight_core::suggest;
 use fairweight_core::value::Value;
 use indexmap::{IndexMap, IndexSet};
 
-use super::compare::change_unit;
-use super::verdicts::{self, subject};
 use crate::analysis::explain::{Case, Ending, Endings, Explained, Miss, Move, Shift};
 use crate::judge::Row;
+use crate::report::number::counted;
 use crate::report::page::{
     Bar, Bars, Block, Command, Entry, Figure, Heatmap, IntervalRow, Intervals, Table, Tile, Unit,
 };
-use crate::report::rows::{counted, interval_row, row_label, title, unit};
+use crate::report::pages::verdicts::{self, subject};
+use crate::report::rows::{heading, interval_row, row_label, unit};
 use crate::report::{commands, number};
 
 const MOST_FIELDS: usize = 4;
@@ -45,7 +46,7 @@ pub fn blocks(cases: &[Case], settings_tried: usize) -> Vec<Block> {
 
 fn case_blocks(case: &Case, settings_tried: usize) -> Vec<Block> {
     let first = &case.misses[0].row;
-    let mut blocks = vec![Block::Heading(title(first.target_name(), first.scenario.as_deref())), distances(case)];
+    let mut blocks = vec![Block::Heading(heading(first)), distances(case)];
     blocks.extend(
         case.misses
             .iter()
@@ -79,22 +80,17 @@ fn level(row: &Row) -> String {
 }
 
 fn names<'a>(rows: impl IntoIterator<Item = &'a Row>) -> String {
-    let labels: Vec<String> = rows.into_iter().map(row_label).collect();
-    let more = (labels.len() > MOST_NAMES).then(|| format!("and {} more", labels.len() - MOST_NAMES));
-    labels.into_iter().take(MOST_NAMES).chain(more).collect::<Vec<_>>().join(", ")
+    suggest::listed(&rows.into_iter().map(row_label).collect::<Vec<_>>(), MOST_NAMES, ", ")
 }
 
 fn distances(case: &Case) -> Block {
     let line = |Miss { row, .. }: &Miss| {
         let miss = row.estimate.map_or(0.0, |estimate| row.band.miss(estimate.value));
-        let size = number::show(miss.abs(), change_unit(row)).replace('+', "");
-        let note =
-            if miss == 0.0 { String::new() } else { format!("{size} too {}", if miss < 0.0 { "low" } else { "high" }) };
-        IntervalRow { note, ..interval_row(row) }
+        IntervalRow { note: number::miss(miss, unit(row)), ..interval_row(row) }
     };
     let first = &case.misses[0].row;
     Block::Intervals(Intervals {
-        title: format!("{}: how far off", title(first.target_name(), first.scenario.as_deref())),
+        title: format!("{}: how far off", heading(first)),
         measure: verdicts::quantity(first),
         unit: unit(first),
         rows: case.misses.iter().map(line).collect(),
@@ -239,7 +235,7 @@ fn levers(case: &Case) -> Vec<Block> {
             [] => "none seen".to_owned(),
             [only] => format!("breaks {} ({})", subject(&only.before), level(&only.after)),
             several => {
-                format!("breaks {} of {}", counted(several.len() as u64, "group"), Vec::from_iter(broken).join(", "))
+                format!("breaks {} of {}", counted(several.len(), "group"), Vec::from_iter(broken).join(", "))
             }
         };
         [turn(each), format!("{} of {}", each.helps.len(), case.misses.len()), effect(&each.helps[0]), cost]

@@ -1,8 +1,8 @@
 //! What to show first, and what to leave out when there is too much.
 
-use super::scale::{difference, is_difference};
-use super::text::{counted, joined};
+use super::text::joined;
 use crate::report::number;
+use crate::report::number::counted;
 use crate::report::page::{Bars, Block, Curves, Entry, IntervalRow, Intervals, Page, Table, Unit};
 use crate::verdict::Verdict;
 
@@ -72,7 +72,7 @@ pub fn of_bars(bars: &Bars) -> Vec<Urgency> {
 /// Among differences, the surest change comes first.
 pub fn of_row(row: &IntervalRow, unit: Unit) -> Urgency {
     let Some(figure) = row.figure else { return (row.verdict, 0.0) };
-    let least_whole = if difference(unit) == Unit::Points { 1.0 } else { 0.0 };
+    let least_whole = if unit.of_differences() == Unit::Points { 1.0 } else { 0.0 };
     let size = match miss(row) {
         Some(miss) => miss.abs() / figure.value.abs().max((figure.value - miss).abs()).max(least_whole),
         None if is_change(row, unit) => figure.value.abs() / (figure.high - figure.low).max(f64::MIN_POSITIVE),
@@ -83,7 +83,7 @@ pub fn of_row(row: &IntervalRow, unit: Unit) -> Urgency {
 
 /// Whether the row is a difference that luck cannot account for.
 pub fn is_change(row: &IntervalRow, unit: Unit) -> bool {
-    is_difference(unit) && row.figure.is_some_and(|figure| figure.low > 0.0 || figure.high < 0.0)
+    unit.is_difference() && row.figure.is_some_and(|figure| figure.low > 0.0 || figure.high < 0.0)
 }
 
 /// How far the estimate lies above its band, or, if negative, below.
@@ -102,10 +102,7 @@ pub struct Finding<'a> {
 impl Finding<'_> {
     /// "12.5 pts too low"; empty if the estimate is in its band.
     pub fn distance(&self) -> String {
-        miss(self.row).map_or_else(String::new, |miss| {
-            let size = number::show(miss.abs(), difference(self.block.unit));
-            format!("{} too {}", size.trim_start_matches('+'), if miss < 0.0 { "low" } else { "high" })
-        })
+        number::miss(miss(self.row).unwrap_or(0.0), self.block.unit)
     }
 
     /// The row's note, unless it only gives the distance.

@@ -2,8 +2,6 @@
 
 use unicode_width::UnicodeWidthStr;
 
-use crate::report::rows;
-
 /// Swaps each character that a terminal would obey for a visible stand-in. Line breaks and tabs stay.
 pub fn plain(text: &str) -> String {
     let stand_in = |character: char| match u32::from(character) {
@@ -28,11 +26,6 @@ pub fn one_line(text: &str) -> String {
 /// Text for the inside of an XML or HTML element, or of a quoted attribute.
 pub fn markup_text(text: &str) -> String {
     one_line(text).replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
-}
-
-/// "1 row", "1,200 rows".
-pub fn counted(count: usize, noun: &str) -> String {
-    rows::counted(count as u64, noun)
 }
 
 /// The parts that are not empty, with `between` between them.

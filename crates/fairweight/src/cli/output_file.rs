@@ -1,0 +1,60 @@
+//! A file that a flag names, written without harm to what is there.
+
+use std::fs::File;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use crate::error::{Error, InputError, Result};
+
+/// `check --html balance.toml` is an easy slip, and must not cost the study. So a file is replaced only
+/// if it is empty, is named with one of the format's `endings`, or `starts` as the format does.
+pub fn refuse_to_clobber(path: &Path, flag: &str, endings: &[&str], starts: &[u8]) -> Result<()> {
+    let is_named_so = path.extension().is_some_and(|end| endings.iter().any(|ending| end.eq_ignore_ascii_case(ending)));
+    let holds_something_else = || std::fs::read(path).is_ok_and(|old| !old.is_empty() && !old.starts_with(starts));
+    if is_named_so || !path.is_file() || !holds_something_else() {
+        return Ok(());
+    }
+    let cause = format!("`{flag}` would overwrite `{}`, which holds something else", path.display());
+    Err(InputError::new(
+        cause,
+        format!("put a new name after the flag, as in `{flag} report.{}`", endings.first().unwrap_or(&"csv")),
+    )
+    .into())
+}
+
+/// A file that is known to be writable, and is left as it was until its new content is whole.
+pub struct OutputFile {
+    path: PathBuf,
+}
+
+impl OutputFile {
+    pub fn claim(path: &Path) -> Result<Self> {
+        let file = Self { path: path.to_owned() };
+        let checked = if path.exists() && !path.is_file() && !path.is_dir() {
+            Ok(())
+        } else if path.exists() {
+            File::options().append(true).open(path).map(drop)
+        } else {
+            File::create_new(path).and_then(|_| std::fs::remove_file(path))
+        };
+        checked.map_err(|error| file.unwritable(&error))?;
+        Ok(file)
+    }
+
+    pub fn write(&self, content: impl FnOnce(&mut File) -> io::Result<()>) -> Result<()> {
+        let real = self.path.canonicalize().ok().filter(|real| real.is_file());
+        let staged = real.as_ref().and_then(|real| tempfile::NamedTempFile::new_in(real.parent()?).ok());
+        let written = match real.zip(staged) {
+            Some((real, mut staged)) => content(staged.as_file_mut())
+                .and_then(|()| staged.as_file().set_permissions(real.metadata()?.permissions()))
+                .and_then(|()| Ok(staged.persist(real).map(drop)?)),
+            None => File::create(&self.path).and_then(|mut file| content(&mut file)),
+        };
+        written.map_err(|error| self.unwritable(&error))
+    }
+
+    pub fn unwritable(&self, error: &io::Error) -> Error {
+        let cause = format!("`{}` cannot be written: {error}", self.path.display());
+        InputError::new(cause, "name a file in a folder that exists, has room, and that you may write to").into()
+    }
+}

@@ -1,0 +1,33 @@
+//! Puts a command's run into the history.
+
+use super::Context;
+use super::output::OutputFlags;
+use crate::history::{Outcome, Recorder};
+use crate::session::Session;
+
+/// A run on its way into the history, unless it is to be kept out. Start it before the games are played.
+pub struct Recording<'a>(Option<Recorder<'a>>);
+
+impl<'a> Recording<'a> {
+    pub fn start(context: &mut Context<'_>, session: &'a Session, flags: &OutputFlags) -> Self {
+        let is_bundled = session.study.origin.is_bundled();
+        if is_bundled && flags.note.is_some() && !flags.no_record {
+            context.console.warn("a bundled study keeps no history, so --note is lost; copy it out with `init`");
+        }
+        Self((!is_bundled && !flags.no_record).then(|| Recorder::new(session, flags.note.as_deref())))
+    }
+
+    pub fn is_on(&self) -> bool {
+        self.0.is_some()
+    }
+
+    /// A run that cannot be stored costs a warning, which is no part of the report.
+    pub fn finish(&self, context: &mut Context<'_>, outcome: &Outcome<'_>) {
+        if let Some(Err(error)) = self.0.as_ref().map(|recorder| recorder.record(outcome)) {
+            let (cause, mend) = (error.cause, error.mend);
+            context
+                .console
+                .warn(&format!("this run was not recorded: {cause}. To mend that, {mend}; or add --no-record"));
+        }
+    }
+}
