@@ -1,9 +1,12 @@
 //! The two hash functions behind seeds and streams. Every stored seed rests on them: they never change.
 
+/// How far SplitMix64's counter moves for each output.
+pub(crate) const STEP: u64 = 0x9e37_79b9_7f4a_7c15;
+
 /// SplitMix64's step: a bijection in which each input bit moves every output bit.
 #[inline]
 pub const fn mix(value: u64) -> u64 {
-    let mut z = value.wrapping_add(0x9e37_79b9_7f4a_7c15);
+    let mut z = value.wrapping_add(STEP);
     z = (z ^ (z >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
     z = (z ^ (z >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
     z ^ (z >> 31)

@@ -21,6 +21,16 @@ pub struct Rng {
     lent: AtomicBool,
 }
 
+/// `seed_from_u64`, spelt out so that it is inlined: a game may fork a generator for every roll.
+#[inline]
+fn seeded(seed: u64) -> Xoshiro256PlusPlus {
+    let mut state = [0; 32];
+    for (step, word) in (0..).zip(state.as_chunks_mut().0) {
+        *word = hash::mix(seed.wrapping_add(hash::STEP.wrapping_mul(step))).to_le_bytes();
+    }
+    Xoshiro256PlusPlus::from_seed(state)
+}
+
 impl Clone for Rng {
     fn clone(&self) -> Self {
         self.lent.store(true, Ordering::Relaxed);
@@ -32,16 +42,14 @@ impl Rng {
     /// The generator for a seed.
     #[inline]
     pub fn new(seed: u64) -> Self {
-        Self { generator: Xoshiro256PlusPlus::seed_from_u64(seed), key: seed, streams: Vec::new(), lent: false.into() }
+        Self { generator: seeded(seed), key: seed, streams: Vec::new(), lent: false.into() }
     }
 
     /// Whether nothing can have depended on this generator yet. It tells a search what is certain.
     #[doc(hidden)]
     #[inline]
     pub fn is_unused(&self) -> bool {
-        self.streams.is_empty()
-            && !self.lent.load(Ordering::Relaxed)
-            && self.generator == Xoshiro256PlusPlus::seed_from_u64(self.key)
+        self.streams.is_empty() && !self.lent.load(Ordering::Relaxed) && self.generator == seeded(self.key)
     }
 
     /// The independent stream of this name. Asking again continues where it left off.
@@ -154,6 +162,18 @@ impl Rng {
     pub fn shuffle<T>(&mut self, items: &mut [T]) {
         for last in (1..items.len()).rev() {
             items.swap(last, self.below(last as u64 + 1) as usize);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn seeding_is_that_of_the_generators_own_crate() {
+        for seed in (0..1_000).map(hash::mix).chain([0, 1, u64::MAX, hash::STEP.wrapping_neg()]) {
+            assert_eq!(seeded(seed), Xoshiro256PlusPlus::seed_from_u64(seed));
         }
     }
 }

@@ -101,7 +101,10 @@ impl ProbeTally {
         if is_sum && probe.gives_one_unit && !seen.units.is_empty() {
             let position = self.position(&seen.groups, 0);
             let sums = &mut self.groups[position].sums;
-            return seen.units.iter().for_each(|unit| sums.push(unit.x, unit.y, paired_at(unit)));
+            return match for_pairing {
+                true => seen.units.iter().for_each(|unit| sums.push(unit.x, unit.y, paired_at(unit))),
+                false => sums.moments.extend(seen.units.iter().map(|unit| (unit.x, unit.y))),
+            };
         }
         let mut positions = vec![None; seen.groups.known.len().max(1)];
         for units in seen.units.chunk_by(|a, b| (a.trial, a.group) == (b.trial, b.group)) {

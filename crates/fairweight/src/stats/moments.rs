@@ -20,13 +20,30 @@ pub struct Moments {
 impl Moments {
     #[inline]
     pub fn push(&mut self, x: f64, y: f64) {
-        // Nearly every pair has the same y as all before it, and an x within those seen.
-        if y == self.origin.1 && self.yy == 0.0 && x >= self.extremes[0].0 && x <= self.extremes[1].0 && self.n > 0.0 {
-            let dx = x - self.origin.0;
-            (self.n, self.x, self.xx) = (self.n + 1.0, self.x + dx, self.xx + dx * dx);
-        } else {
-            self.push_unusual(x, y);
+        self.extend([(x, y)]);
+    }
+
+    /// The same as pushing each, with the sums kept in registers meanwhile.
+    #[inline]
+    pub fn extend(&mut self, pairs: impl IntoIterator<Item = (f64, f64)>) {
+        let mut sums = (self.n, self.x, self.xx);
+        for (x, y) in pairs {
+            // Nearly every pair has the same y as all before it, and an x within those seen.
+            if y == self.origin.1
+                && self.yy == 0.0
+                && x >= self.extremes[0].0
+                && x <= self.extremes[1].0
+                && sums.0 > 0.0
+            {
+                let dx = x - self.origin.0;
+                sums = (sums.0 + 1.0, sums.1 + dx, sums.2 + dx * dx);
+            } else {
+                (self.n, self.x, self.xx) = sums;
+                self.push_unusual(x, y);
+                sums = (self.n, self.x, self.xx);
+            }
         }
+        (self.n, self.x, self.xx) = sums;
     }
 
     fn push_unusual(&mut self, x: f64, y: f64) {
