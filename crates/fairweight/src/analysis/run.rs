@@ -6,7 +6,7 @@ use indexmap::IndexSet;
 
 use super::requests::{drop_inapplicable, requests};
 use crate::error::Result;
-use crate::judge::{self, Row, Standard};
+use crate::judge::{self, Row, Shares, Standard};
 use crate::measure::{Plan, Question, Request, Sample};
 use crate::play::{Arm, Played};
 use crate::session::Session;
@@ -87,11 +87,10 @@ fn measure(session: &Session, requests: Vec<Request>, mut dump: Option<Dump<'_>>
         .chain(unsteady_warning(&rows))
         .chain(judge::gap_warnings(&rows))
         .collect();
-    let standard = Standard {
-        max_trials: session.study.max_trials,
-        ..Standard::at_one_look(session.alpha() / promises.len() as f64)
-    };
-    let rulings = promises.iter().filter_map(|question| judge::rule(&session.study, &sample, question, standard).ok());
+    let (shares, max_trials) = (Shares::of(session.alpha(), &promises), session.study.max_trials);
+    let standard = |question| Standard { max_trials, ..Standard::at_one_look(shares.for_question(question)) };
+    let rulings =
+        promises.iter().filter_map(|question| judge::rule(&session.study, &sample, question, standard(question)).ok());
     let judged = rulings.flat_map(|ruling| ruling.rows).collect();
     Ok(Measured { rows, judged, games: sample.games(), warnings })
 }

@@ -1,14 +1,14 @@
 //! Plays until every target is decided.
 //!
-//! Each question gets an equal share of the allowed error, and its intervals hold at every look at
-//! once. So the chance of any wrong verdict, over all targets and all looks, is within the whole.
+//! Each question gets a share of the allowed error, and its intervals hold at every look at once.
+//! So the chance of any wrong verdict, over all targets and all looks, is within the whole.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 
 use indexmap::IndexSet;
 
 use super::rule::Ruling;
-use super::{Kind, Row, Standard, exact_rows, rule};
+use super::{Kind, Row, Shares, Standard, exact_rows, rule};
 use crate::error::{InputError, Result};
 use crate::measure::{Plan, Question, Sample};
 use crate::session::Session;
@@ -50,6 +50,22 @@ fn next_look(trials: u64) -> u64 {
     (trials + trials / 5).next_multiple_of(32).max(trials + 32).max(FIRST_LOOK)
 }
 
+/// For each cell that is still needed. One that only `never` targets need stops just where they would pass.
+fn next_looks(sample: &Sample, rulings: &[Ruling], max_trials: u64) -> BTreeMap<usize, u64> {
+    let mut looks = BTreeMap::new();
+    for ruling in rulings {
+        for &cell in &ruling.needs {
+            let played = sample.tallies[cell].trials;
+            let enough = ruling.enough.map(|enough| enough.max(FIRST_LOOK)).filter(|enough| *enough > played);
+            let look = next_look(played).min(enough.unwrap_or(u64::MAX)).min(max_trials);
+            if look > played {
+                looks.entry(cell).and_modify(|known: &mut u64| *known = look.max(*known)).or_insert(look);
+            }
+        }
+    }
+    looks
+}
+
 /// Judges the session's targets with these levers set.
 pub fn check(session: &Session, levers: &Setting, options: CheckOptions) -> Result<Checked> {
     let mut rows = exact_rows(session, levers)?;
@@ -58,25 +74,22 @@ pub fn check(session: &Session, levers: &Setting, options: CheckOptions) -> Resu
     if rows.is_empty() && questions.is_empty() {
         return Err(no_targets(session).into());
     }
-    let (alpha, max_trials) = (options.alpha / questions.len().max(1) as f64, options.max_trials);
-    let standard = Standard { alpha, looks: Looks::Many, max_trials, projection: 1.0 };
-    let judge = |sample: &Sample, question| rule(&session.study, sample, question, standard);
+    let (shares, max_trials) = (Shares::of(options.alpha, &questions), options.max_trials);
+    let standard =
+        |question| Standard { alpha: shares.for_question(question), looks: Looks::Many, max_trials, projection: 1.0 };
+    let judge = |sample: &Sample, question| rule(&session.study, sample, question, standard(question));
     // Ruling on no data at all checks every band before a trial is spent.
     let mut rulings = questions.iter().map(|question| judge(&sample, question)).collect::<Result<Vec<Ruling>>>()?;
     let mut is_stale = vec![false; questions.len()];
     loop {
-        let has_room = |cell: &usize| sample.tallies[*cell].trials < max_trials;
-        let needed: BTreeSet<usize> =
-            rulings.iter().flat_map(|ruling| ruling.needs.iter().copied()).filter(has_room).collect();
-        if needed.is_empty() {
+        let looks = next_looks(&sample, &rulings, max_trials);
+        if looks.is_empty() {
             break;
         }
-        let looks: Vec<_> =
-            needed.iter().map(|cell| (*cell, next_look(sample.tallies[*cell].trials).min(max_trials))).collect();
-        sample.extend(session, looks)?;
+        sample.extend(session, looks.clone())?;
         sample.require_fields(session, false)?;
         for ((question, ruling), is_stale) in questions.iter().zip(&mut rulings).zip(&mut is_stale) {
-            if question.cells().any(|cell| needed.contains(&cell)) {
+            if question.cells().any(|cell| looks.contains_key(&cell)) {
                 *is_stale = ruling.needs.is_empty();
                 if !*is_stale {
                     *ruling = judge(&sample, question)?;
@@ -93,7 +106,7 @@ pub fn check(session: &Session, levers: &Setting, options: CheckOptions) -> Resu
                 ruling = latest;
             }
         }
-        project(session, &sample, question, standard, &mut ruling.rows)?;
+        project(session, &sample, question, standard(question), &mut ruling.rows)?;
         rows.extend(ruling.rows);
     }
     require_matches(session, &rows)?;

@@ -5,6 +5,7 @@ mod check;
 mod exact;
 mod row;
 mod rule;
+mod shares;
 mod spot_check;
 
 pub use band::Band;
@@ -12,4 +13,5 @@ pub use check::{CheckOptions, Checked, check, gap_warnings};
 pub use exact::exact_rows;
 pub use row::{Breach, Compared, Kind, Row};
 pub use rule::{Standard, TREND_TOLERANCE, rule};
+pub use shares::Shares;
 pub use spot_check::spot_check;

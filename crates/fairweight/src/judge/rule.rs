@@ -37,6 +37,8 @@ pub struct Ruling {
     pub rows: Vec<Row>,
     /// The cells in which more trials could settle an undecided row.
     pub needs: Vec<usize>,
+    /// For a `never`, the trials in each cell after which it passes, if all are clean.
+    pub enough: Option<u64>,
 }
 
 /// A group with its interval.
@@ -86,7 +88,11 @@ pub fn rule(study: &Study, sample: &Sample, question: &Question, standard: Stand
         }
         let open = match &target.promise {
             Promise::Within(_) => within(&mut row, &entries),
-            Promise::Never { tolerance } => never(&mut row, &entries, sample, *tolerance, alpha, standard.projection),
+            Promise::Never { tolerance } => {
+                let clean_run = libm::log(alpha) / libm::log1p(-tolerance);
+                ruling.enough = Some((clean_run / entries[0].group.cells.len() as f64).ceil() as u64);
+                never(&mut row, &entries, sample, *tolerance, alpha, standard.projection)
+            }
             Promise::Spread { .. } => spread(&mut row, &entries),
             Promise::Trend { rising, tolerance, along, is_relative } => {
                 if entries

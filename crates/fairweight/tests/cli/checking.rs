@@ -307,3 +307,14 @@ fn a_trend_tolerance_in_percent_is_a_share_of_the_mean() {
     );
     study.run("check").exits(0);
 }
+
+#[test]
+fn a_never_plays_just_the_clean_run_that_its_share_of_the_error_asks() {
+    // With 5% to itself, the least n with 0.999^n ≤ 0.05; beside another target of any size, with 0.999^n ≤ 0.025.
+    let never = "[[target]]\nnever = 'roll > 6'\n";
+    assert_eq!(ToyStudy::new(never).json("check")["trials"], 2_995);
+    let lanes = "[scenarios.lanes]\nmatrix.lane.range = [1, 40]\n\
+                 [[target]]\nscenario = 'lanes'\nmeasure = 'rate(won)'\nmax = 0.9\n";
+    let data = ToyStudy::new(&format!("{never}{lanes}")).json("check");
+    assert_eq!((&results(&data)[0]["trials"], &data["verdict"]), (&json!(3_688), &json!("pass")));
+}
