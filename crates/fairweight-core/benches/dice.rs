@@ -45,7 +45,7 @@ fn time_rolls() {
 fn main() {
     let (flags, given): (Vec<_>, Vec<_>) = std::env::args().skip(1).partition(|argument| argument.starts_with("--"));
     let wants_json = flags.iter().any(|flag| flag == "--json");
-    let mut results = Map::new();
+    let mut results = Map::default();
     if given.is_empty() {
         time_rolls();
     }

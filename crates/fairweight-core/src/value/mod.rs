@@ -1,6 +1,7 @@
 //! The data of a study: parameters, table cells and what expressions evaluate to.
 
 mod into_struct;
+mod names;
 mod number;
 mod serialize;
 
@@ -10,11 +11,12 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 pub use into_struct::{ReadError, field_names};
+pub use names::{AnyCase, find, same_name};
 pub use num_rational::BigRational as Rational;
 pub use number::parse_decimal;
 
 /// Named values, in the order written.
-pub type Map = IndexMap<Arc<str>, Value>;
+pub type Map = IndexMap<Arc<str>, Value, AnyCase>;
 
 /// A clone is cheap, and shares its lists and maps until one side changes them.
 #[derive(Debug, Clone, Default)]
@@ -106,19 +108,6 @@ impl Value {
             (None, None) => self.to_string().cmp(&other.to_string()),
         }
     }
-}
-
-/// Whether two names differ at most in case.
-pub fn same_name(a: &str, b: &str) -> bool {
-    if a.is_ascii() && b.is_ascii() {
-        return a.eq_ignore_ascii_case(b);
-    }
-    a.chars().flat_map(char::to_lowercase).eq(b.chars().flat_map(char::to_lowercase))
-}
-
-/// The entry of this name, in its own spelling: an exact match, or else one in any case.
-pub fn find<'a>(map: &'a Map, name: &str) -> Option<(&'a Arc<str>, &'a Value)> {
-    map.get_key_value(name).or_else(|| map.iter().find(|(key, _)| same_name(key, name)))
 }
 
 /// Numbers are equal by value, so 1 equals 1.0.

@@ -42,7 +42,7 @@ impl<'a> Narrowing<'a> {
 
     pub fn describe(&self) -> String {
         let scenario = self.scenario.map(|name| format!("scenario {name}"));
-        scenario.into_iter().chain(self.beyond(&Map::new())).collect::<Vec<_>>().join(", ")
+        scenario.into_iter().chain(self.beyond(&Map::default())).collect::<Vec<_>>().join(", ")
     }
 
     /// What leaves cells out of this group, which makes its figure one of something else.
@@ -77,7 +77,7 @@ pub(super) fn of_rows(study: &Study, narrowing: &Narrowing<'_>, rows: &[Row]) ->
             }
             None => String::new(),
         };
-        let row = Row { compared: Vec::new(), breach: None, inputs: Map::new(), more_trials: None, ..row.clone() };
+        let row = Row { compared: Vec::new(), breach: None, inputs: Map::default(), more_trials: None, ..row.clone() };
         Finding { definition, row }
     };
     rows.iter().map(finding).collect()

@@ -37,7 +37,7 @@ fn judge_in_cells(study: &Study, target: &ExactTarget, cells: &[Cell], rows: &mu
     let columns = study.tables.get(&target.table).map(|table| table.columns.as_slice()).unwrap_or_default();
     let outer_names = names.iter().filter(|name| !columns.iter().any(|column| same_name(column, name)));
     let read: Vec<&str> = outer_names.copied().chain([paths::root(&target.table)]).collect();
-    let no_axes = Map::new();
+    let no_axes = Map::default();
     let cells: Vec<(&Cell, &Map)> =
         if cells.iter().all(|cell| read.iter().all(|name| cell.lookup(name) == first.lookup(name))) {
             vec![(first, &no_axes)]

@@ -60,7 +60,7 @@ mod tests {
 
     #[test]
     fn a_cell_never_repeats_a_seed_and_every_bit_is_fair() {
-        let seeds = Seeds::new(1, &Map::new());
+        let seeds = Seeds::new(1, &Map::default());
         let mut drawn: Vec<u32> = (0..200_000).map(|index| seeds.at(index)).collect();
         for bit in 0..31 {
             let ones = drawn.iter().filter(|seed| *seed >> bit & 1 == 1).count();

@@ -195,7 +195,7 @@ fn refuse_to_hide(change: &Override, axes: &[Axis], before: &Value, after: &Valu
 }
 
 fn combinations(axes: &[Axis]) -> Vec<Map> {
-    axes.iter().fold(vec![Map::new()], |partial, axis| {
+    axes.iter().fold(vec![Map::default()], |partial, axis| {
         let extended = |values: &Map, value: &Value| {
             values.clone().into_iter().chain([(axis.name.clone(), value.clone())]).collect()
         };

@@ -82,7 +82,7 @@ impl Study {
 /// The tables, and all that lies under `[params]`: a builtin game's defaults, the `params_file`, and the tables' rows.
 fn read_defaults(top: &Section<'_>, game: &GameSpec, origin: &Origin) -> Checked<(Tables, Value)> {
     let mut tables = table_reader::read_all(top.entries("tables")?, origin)?;
-    let mut params = Value::from(Map::new());
+    let mut params = Value::from(Map::default());
     if let (Some((Route::Builtin(builtin), _)), Origin::File(_)) = (&game.route, origin) {
         let bundled = Study::load(Origin::Bundled(builtin.study()))?;
         params = bundled.params;

@@ -95,7 +95,7 @@ pub fn entry<'a>(params: &'a mut Value, steps: &[Arc<str>]) -> &'a mut Value {
     steps.iter().fold(params, |here, step| {
         let position = here.as_list().and_then(|list| step.parse().ok().filter(|at| (1..=list.len()).contains(at)));
         if position.is_none() && here.as_map().is_none() {
-            *here = Map::new().into();
+            *here = Map::default().into();
         }
         match (here, position) {
             (Value::List(list), Some(position)) => &mut Arc::make_mut(list)[position - 1],

@@ -113,7 +113,7 @@ fn nest(columns: &[Arc<str>], key: &[Arc<str>], rows: Grid) -> Value {
     if key.is_empty() {
         return records.map(Value::from).collect::<Vec<_>>().into();
     }
-    let mut nested = Value::from(Map::new());
+    let mut nested = Value::from(Map::default());
     for record in records {
         let steps: Steps = key.iter().map(|column| record[column].to_string().into()).collect();
         *paths::entry(&mut nested, &steps) = record.into();

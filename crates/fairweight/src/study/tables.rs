@@ -84,7 +84,7 @@ impl Table {
     pub fn label(&self, steps: &Steps, row: &Map) -> Map {
         if self.key.is_empty() {
             let number = steps.last().and_then(|step| step.parse::<i64>().ok()).unwrap_or_default();
-            return Map::from([("row".into(), number.into())]);
+            return Map::from_iter([("row".into(), number.into())]);
         }
         self.key.iter().map(|column| (column.clone(), row.get(column).cloned().unwrap_or_default())).collect()
     }
