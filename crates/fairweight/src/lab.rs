@@ -5,8 +5,8 @@ use std::process::ExitCode;
 use fairweight_core::{Game, TurnGame};
 
 use crate::bundled::FromGame;
-use crate::cli::{self, Console, Context, Exit};
-use crate::interrupt;
+use crate::cli::{self, Console, Context};
+
 use crate::play::CompiledGame;
 
 /// The whole `fairweight` command line, with or without a game of your own compiled in.
@@ -47,20 +47,7 @@ impl Lab {
 
     /// Runs this process's command line. Return it from `main`.
     pub fn main(self) -> ExitCode {
-        share_heaps_under_a_cap();
-        // A first Ctrl-C asks the work to stop and tidy up; a second does not wait. If the program
-        // has a handler of its own already, that one stays.
-        let _ = ctrlc::set_handler(|| {
-            if interrupt::request() {
-                std::process::exit(Exit::Interrupted as i32);
-            }
-        });
-        // A file that meets `ulimit -f` then fails to be written, as on a full disk, and does not end the process.
-        #[cfg(unix)]
-        // SAFETY: no handler is installed.
-        unsafe {
-            libc::signal(libc::SIGXFSZ, libc::SIG_IGN);
-        }
+        cli::prepare_process();
         let mut arguments = std::env::args_os();
         let called = arguments.next().filter(|_| self.own_game.is_some());
         let program = called.map_or_else(|| "fairweight".to_owned(), |path| path.to_string_lossy().into_owned());
@@ -87,21 +74,5 @@ impl Lab {
     pub fn assert_fair(self, study: impl AsRef<Path>) {
         let output = self.run(["check".as_ref(), "--no-record".as_ref(), "--".as_ref(), study.as_ref().as_os_str()]);
         assert!(output.code == 0, "the study does not pass\n\n{}{}", output.stdout, output.stderr);
-    }
-}
-
-/// glibc reserves 64 MB of addresses for each thread's heap, which alone can use up a `ulimit -v`.
-fn share_heaps_under_a_cap() {
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    {
-        // A quarter of the cap may go to them.
-        const BYTES_A_HEAP: libc::rlim_t = 4 * (64 << 20);
-        let mut cap = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: libc::RLIM_INFINITY };
-        // SAFETY: `cap` is valid for writing, and `mallopt` takes only numbers.
-        unsafe {
-            if libc::getrlimit(libc::RLIMIT_AS, &raw mut cap) == 0 && cap.rlim_cur != libc::RLIM_INFINITY {
-                libc::mallopt(libc::M_ARENA_MAX, (cap.rlim_cur / BYTES_A_HEAP).clamp(1, 1_024) as libc::c_int);
-            }
-        }
     }
 }

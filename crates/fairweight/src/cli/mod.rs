@@ -12,6 +12,7 @@ mod history;
 mod init;
 mod output;
 mod output_file;
+mod process;
 mod recording;
 mod run;
 mod schema;
@@ -28,6 +29,7 @@ use std::ffi::OsString;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 pub use console::Console;
+pub use process::prepare_process;
 
 use crate::error::{Error, Result};
 use crate::play::CompiledGame;

@@ -70,12 +70,12 @@ impl Setup {
     fn add_parameters(&mut self, session: &Session, levers: &Setting) {
         let (study, choice) = (&session.study, &session.choice);
         let variant = choice.variant.iter().filter_map(|name| study.variants.get(name)).flatten();
-        let overrides = variant.chain(&choice.sets).map(|each| (&each.path, &each.value));
+        let moved = Override::of_levers(levers);
         let (mut params, mut others) = (study.params.clone(), Vec::new());
-        for (path, value) in overrides.chain(levers.iter().map(|(path, value)| (path, value))) {
-            match paths::expand(&params, path) {
-                Ok(matches) => matches.iter().for_each(|steps| *paths::entry(&mut params, steps) = value.clone()),
-                Err(_) => others.push((path.as_str(), value)),
+        for change in variant.chain(&choice.sets).chain(&moved) {
+            match paths::expand(&params, &change.path) {
+                Ok(matches) => matches.iter().for_each(|steps| change.lay_on(paths::entry(&mut params, steps))),
+                Err(_) => others.push((change.path.as_str(), &change.value)),
             }
         }
         let own = params.as_map().into_iter().flatten().map(|(name, value)| (&**name, value));

@@ -6,6 +6,7 @@ mod missing;
 mod node;
 mod observer;
 mod plan;
+mod planner;
 mod probe;
 mod reading;
 mod sample;

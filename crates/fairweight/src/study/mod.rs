@@ -1,12 +1,13 @@
 //! Reads a study and checks it, once, at the edge.
 
 pub mod apply;
-mod cells;
+mod cell;
 mod computed;
 mod document;
 mod formula;
 mod game;
 pub mod keys;
+mod layers;
 mod levers;
 mod load;
 mod measures;
@@ -26,11 +27,12 @@ mod workings;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-pub use cells::{Cell, Choice, Setting};
+pub use cell::Cell;
 use fairweight_core::value::Value;
 pub use formula::Formula;
 pub use game::{GameSpec, Route};
 use indexmap::IndexMap;
+pub use layers::{Choice, Setting};
 pub use levers::{Domain, Lever};
 pub use measures::{Key, Measure, Summary};
 pub use origin::Origin;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use fairweight_core::expr::{self, Expr, Kind, NoNames};
 use fairweight_core::value::Value;
 
+use super::Setting;
 use super::document::{self, Checked, Content, Node};
 use super::paths::{self, Steps};
 use super::tables::Tables;
@@ -23,6 +24,10 @@ pub struct Override {
 impl Override {
     pub fn new(path: &str, value: Value, place: Place) -> Self {
         Self { path: path.to_owned(), value, place, steps: path.split('.').map(|step| step.trim().into()).collect() }
+    }
+
+    pub fn of_levers(levers: &Setting) -> Vec<Self> {
+        levers.iter().map(|(path, value)| Self::new(path, value.clone(), Place::flag("lever", path))).collect()
     }
 
     /// `PATH=VALUE`, as `--set` and `--cell` take it.
@@ -65,7 +70,8 @@ impl Override {
         Ok(())
     }
 
-    fn lay_on(&self, old: &mut Value) {
+    /// Tables merge, and anything else replaces.
+    pub fn lay_on(&self, old: &mut Value) {
         paths::merge(old, self.as_percentage(old).as_ref().unwrap_or(&self.value));
     }
 

@@ -151,3 +151,14 @@ fn each_study_file_has_its_own_trajectory_and_a_bundled_study_has_none() {
     assert_eq!(each_run(&folder, "note"), ["mine", "again"]);
     assert_eq!(folder.json("history other.toml")["runs"][0]["note"], "other");
 }
+
+#[test]
+fn a_value_is_recorded_as_the_game_got_it() {
+    let study = "[params]\nodds = 0.9\nhero = { hp = 1, mp = 1 }\n[variants.same]\nodds = '90%'";
+    let folder = Folder::luau("return { x = params.hero.hp }", "", study);
+    folder.run("run --trials 2").exits(0);
+    folder.run("run --trials 2 --variant same --set 'hero={mp=2}'").exits(0);
+    let changes = &each_run(&folder, "changes")[1];
+    let paths: Vec<_> = changes.as_array().unwrap().iter().filter_map(|change| change["path"].as_str()).collect();
+    assert_eq!(paths, ["hero.mp"]);
+}

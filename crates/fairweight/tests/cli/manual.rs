@@ -64,6 +64,11 @@ fn the_tutorial_is_true() {
 }
 
 #[test]
+fn the_page_on_history_is_true() {
+    assert!(follow("docs/history.md") >= 5);
+}
+
+#[test]
 fn the_reference_study_runs() {
     let page = fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../docs/study.md")).unwrap();
     let study = page.split("```toml").nth(1).unwrap().split("```").next().unwrap();

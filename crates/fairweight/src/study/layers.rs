@@ -2,16 +2,15 @@
 
 use std::sync::Arc;
 
-use fairweight_core::expr::Scope;
 use fairweight_core::suggest;
-use fairweight_core::value::{self, Map, Value, same_name};
+use fairweight_core::value::{Map, Value, same_name};
 
 use super::document::Checked;
 use super::overrides::Override;
 use super::scenario::{Axis, Scenario};
 use super::workings::Workings;
-use super::{Study, paths};
-use crate::error::{InputError, Place, Replay};
+use super::{Cell, Study, paths};
+use crate::error::{InputError, Replay};
 
 /// Values for some levers, by full path.
 pub type Setting = [(String, Value)];
@@ -28,22 +27,6 @@ pub struct Choice {
     pub sets: Vec<Override>,
     /// `--cell`: a cell is chosen if, for each name given, it has one of the values.
     pub cells: Vec<Override>,
-}
-
-#[derive(Debug, Clone)]
-pub struct Cell {
-    pub scenario: usize,
-    /// Its value on each axis.
-    pub axes: Map,
-    /// Whether `--cell` lets it through.
-    pub chosen: bool,
-    /// The parameters as formulas see them. Always a map.
-    pub params: Value,
-    pub orders: Arc<Vec<Vec<String>>>,
-    /// The row that each of its table axes names, by axis.
-    rows: Map,
-    lists: Arc<Map>,
-    replay: Arc<Replay>,
 }
 
 impl Study {
@@ -69,8 +52,8 @@ impl Study {
     /// Every cell of a scenario, whether `--cell` chooses it or not.
     pub fn cells(&self, scenario_at: usize, choice: &Choice, levers: &Setting) -> Checked<Vec<Cell>> {
         let scenario = &self.scenarios[scenario_at];
-        let moved = levers.iter().map(|(path, value)| Override::new(path, value.clone(), Place::flag("lever", path)));
-        let mut late: Vec<Override> = choice.sets.iter().cloned().chain(moved).collect();
+
+        let mut late: Vec<Override> = choice.sets.iter().cloned().chain(Override::of_levers(levers)).collect();
         let replay = Arc::new(Replay {
             program: choice.program.clone(),
             study: choice.study.clone(),
@@ -201,67 +184,4 @@ fn combinations(axes: &[Axis]) -> Vec<Map> {
         };
         partial.iter().flat_map(|values| axis.values.iter().map(move |value| extended(values, value))).collect()
     })
-}
-
-impl Cell {
-    /// An axis, or a column of a row that an axis names: `level`, or `hero.level` to say whose.
-    pub fn attribute(&self, name: &str) -> Option<&Value> {
-        let column = || self.rows.values().find_map(|row| row.child(name)).filter(|_| self.rivals(name).is_none());
-        let of_axis = || {
-            let (axis, column) = name.split_once('.')?;
-            self.rows.get(axis).or_else(|| self.axes.get(axis))?.child(column)
-        };
-        value::find(&self.axes, name).map(|(_, value)| value).or_else(column).or_else(of_axis)
-    }
-
-    /// Two axes whose rows both have this column, so that the bare name could mean either.
-    pub fn rivals(&self, name: &str) -> Option<[&str; 2]> {
-        let mut owners = self.rows.iter().filter(|(_, row)| row.child(name).is_some()).map(|(axis, _)| &**axis);
-        Some([owners.next()?, owners.next()?]).filter(|_| value::find(&self.axes, name).is_none())
-    }
-
-    fn is_among(&self, wanted: &[Override]) -> bool {
-        let has = |option: &Override| {
-            self.attribute(&option.path).is_some_and(|value| value.to_string() == option.value.to_string())
-        };
-        wanted.iter().all(|one| wanted.iter().any(|option| same_name(&option.path, &one.path) && has(option)))
-    }
-
-    /// The parameters as the game gets them, with these players in the seats.
-    pub fn game_params(&self, seats: &[String]) -> Value {
-        let mut params = self.params.clone();
-        for (name, list) in self.lists.iter() {
-            *paths::entry(&mut params, std::slice::from_ref(name)) = list.clone();
-        }
-        if !seats.is_empty() {
-            let players: Vec<Value> = seats.iter().map(|player| player.as_str().into()).collect();
-            *paths::entry(&mut params, &["seats".into()]) = players.into();
-        }
-        params
-    }
-
-    /// The value of a lever or other parameter, by path.
-    pub fn parameter(&self, path: &str) -> Option<&Value> {
-        paths::find(&self.params, path)
-    }
-
-    pub fn replay(&self, seats: &[String]) -> Replay {
-        let cell = self.axes.iter().map(|(axis, value)| (axis.to_string(), value.clone())).collect();
-        Replay { cell, seats: seats.to_vec(), ..Replay::clone(&self.replay) }
-    }
-}
-
-/// What `each`, `where` and bands can name: the axes, the columns of their rows, and the parameters.
-impl Scope for Cell {
-    fn lookup(&self, name: &str) -> Option<Value> {
-        let all_params = || (name == "params").then(|| self.params.clone());
-        self.attribute(name).or_else(|| self.params.child(name)).cloned().or_else(all_params)
-    }
-
-    fn names(&self) -> Vec<String> {
-        let columns = self.rows.values().flat_map(Value::child_names);
-        let names: indexmap::IndexSet<String> =
-            self.axes.names().into_iter().chain(columns).chain(self.params.child_names()).collect();
-        names.into_iter().collect()
-    }
 }

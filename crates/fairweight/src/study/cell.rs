@@ -1,0 +1,89 @@
+//! One combination of the matrix's values, and what names mean in it.
+
+use std::sync::Arc;
+
+use fairweight_core::expr::Scope;
+use fairweight_core::value::{self, Map, Value, same_name};
+
+use super::overrides::Override;
+use super::paths;
+use crate::error::Replay;
+
+#[derive(Debug, Clone)]
+pub struct Cell {
+    pub scenario: usize,
+    /// Its value on each axis.
+    pub axes: Map,
+    /// Whether `--cell` lets it through.
+    pub chosen: bool,
+    /// The parameters as formulas see them. Always a map.
+    pub params: Value,
+    pub orders: Arc<Vec<Vec<String>>>,
+    /// The row that each of its table axes names, by axis.
+    pub(super) rows: Map,
+    pub(super) lists: Arc<Map>,
+    pub(super) replay: Arc<Replay>,
+}
+
+impl Cell {
+    /// An axis, or a column of a row that an axis names: `level`, or `hero.level` to say whose.
+    pub fn attribute(&self, name: &str) -> Option<&Value> {
+        let column = || self.rows.values().find_map(|row| row.child(name)).filter(|_| self.rivals(name).is_none());
+        let of_axis = || {
+            let (axis, column) = name.split_once('.')?;
+            self.rows.get(axis).or_else(|| self.axes.get(axis))?.child(column)
+        };
+        value::find(&self.axes, name).map(|(_, value)| value).or_else(column).or_else(of_axis)
+    }
+
+    /// Two axes whose rows both have this column, so that the bare name could mean either.
+    pub fn rivals(&self, name: &str) -> Option<[&str; 2]> {
+        let mut owners = self.rows.iter().filter(|(_, row)| row.child(name).is_some()).map(|(axis, _)| &**axis);
+        Some([owners.next()?, owners.next()?]).filter(|_| value::find(&self.axes, name).is_none())
+    }
+
+    pub(super) fn is_among(&self, wanted: &[Override]) -> bool {
+        let has = |option: &Override| {
+            self.attribute(&option.path).is_some_and(|value| value.to_string() == option.value.to_string())
+        };
+        wanted.iter().all(|one| wanted.iter().any(|option| same_name(&option.path, &one.path) && has(option)))
+    }
+
+    /// The parameters as the game gets them, with these players in the seats.
+    pub fn game_params(&self, seats: &[String]) -> Value {
+        let mut params = self.params.clone();
+        for (name, list) in self.lists.iter() {
+            *paths::entry(&mut params, std::slice::from_ref(name)) = list.clone();
+        }
+        if !seats.is_empty() {
+            let players: Vec<Value> = seats.iter().map(|player| player.as_str().into()).collect();
+            *paths::entry(&mut params, &["seats".into()]) = players.into();
+        }
+        params
+    }
+
+    /// The value of a lever or other parameter, by path.
+    pub fn parameter(&self, path: &str) -> Option<&Value> {
+        paths::find(&self.params, path)
+    }
+
+    pub fn replay(&self, seats: &[String]) -> Replay {
+        let cell = self.axes.iter().map(|(axis, value)| (axis.to_string(), value.clone())).collect();
+        Replay { cell, seats: seats.to_vec(), ..Replay::clone(&self.replay) }
+    }
+}
+
+/// What `each`, `where` and bands can name: the axes, the columns of their rows, and the parameters.
+impl Scope for Cell {
+    fn lookup(&self, name: &str) -> Option<Value> {
+        let all_params = || (name == "params").then(|| self.params.clone());
+        self.attribute(name).or_else(|| self.params.child(name)).cloned().or_else(all_params)
+    }
+
+    fn names(&self) -> Vec<String> {
+        let columns = self.rows.values().flat_map(Value::child_names);
+        let names: indexmap::IndexSet<String> =
+            self.axes.names().into_iter().chain(columns).chain(self.params.child_names()).collect();
+        names.into_iter().collect()
+    }
+}
