@@ -79,6 +79,9 @@ def of_the_study() -> Iterator[Case]:
     yield Case("nesting", "[params]\na = " + "[" * 100 + "]" * 100)
     yield Case("targets", GAME + TARGET * 10_001, "check")
     yield Case("levers", "[tables.t]\nrange.a = [1, 10001]\ncolumns.b = 1\n[levers]\n't.*.b' = { min = 0, max = 1 }")
+    named = [f"p{at}" for at in range(10_001)]
+    params, levers = ("".join(f"{name} = {value}\n" for name in named) for value in (1, "{ min = 0, max = 1 }"))
+    yield Case("levers, each on its own parameter", f"[params]\n{params}[levers]\n{levers}")
     yield Case("cells", GAME + lanes(100_001))
     yield Case("cells times targets", GAME + lanes(100_000) + TARGET * 3, "check")
     yield Case(
@@ -86,6 +89,8 @@ def of_the_study() -> Iterator[Case]:
     )
     yield Case("copies of a table", GAME + lanes(2_000) + table + "columns.b = 'a * lane'")
     yield Case("verdicts", lanes(251) + table + "[[target]]\ntable = 't'\nholds = 'a < lane'", "check")
+    holds = "[tables.t]\nfile = 't.csv'\n[[target]]\ntable = 't'\nholds = 'a < b'"
+    yield Case("verdicts on a CSV", holds, "check", files={"t.csv": text("a,b\n" + "1,2\n" * 500_001)})
     yield Case("seat orders", GAME + f"[seats]\nplayers = {list('abcdefgh')}")
     yield Case("cells times seat orders", GAME + lanes(100) + f"[seats]\nplayers = {list('abcdefg')}")
     yield Case("an expression's length", GAME + f"[measures]\nm = 'mean({'1+' * 5_000}1)'")

@@ -136,6 +136,14 @@ def table_rows(folder: Path, command: str) -> Row:
     return tenfold(f"rows with three computed columns: `{command.removesuffix(' --no-record')}`", 10_000, measure)
 
 
+def parameters(folder: Path) -> Row:
+    def measure(count: int) -> Cost:
+        write_study(folder, "script", "[params]\n" + "".join(f"p{at} = 1\n" for at in range(count)) + TARGET)
+        return cost(folder, "check --no-record")
+
+    return tenfold("parameters of a script: `check`", 10_000, measure)
+
+
 def repeat_first_run(history: Path, runs: int) -> None:
     """Copies a recorded run, since recording ten thousand would take minutes."""
     with closing(sqlite3.connect(history)) as database, database:
@@ -184,6 +192,7 @@ def rows(folder: Path) -> Iterator[Row]:
     yield cells_from_rows(folder, "child", 100)
     for command in ("table --format csv", "check --no-record"):
         yield table_rows(folder, command)
+    yield parameters(folder)
     for command in ("check", "history", "history --all", "history --format json"):
         yield recorded_runs(folder, command)
     yield from slow_game(folder)

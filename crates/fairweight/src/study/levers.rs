@@ -1,6 +1,7 @@
 //! `[levers]`: the parameters that may move, and how far.
 
 use fairweight_core::value::Value;
+use indexmap::IndexMap;
 
 use super::document::{Checked, Content, Node};
 use super::formula::Formula;
@@ -63,13 +64,19 @@ impl Study {
         Ok(matches.iter().map(|steps| steps.join(".")).collect())
     }
 
-    pub(super) fn read_levers(&self, entries: &[Node], prefix: &str, levers: &mut Vec<Lever>) -> Checked<()> {
+    pub(super) fn read_levers(&self, entries: &[Node]) -> Checked<Vec<Lever>> {
+        let mut by_path = IndexMap::new();
+        self.add_levers(entries, "", &mut by_path)?;
+        Ok(by_path.into_values().collect())
+    }
+
+    fn add_levers(&self, entries: &[Node], prefix: &str, levers: &mut IndexMap<String, Lever>) -> Checked<()> {
         for node in entries {
             let declared = format!("{prefix}{}", node.key);
             let inner = node.entries().map_err(|_| node.misfit("a range or choices", "{ min = 1, max = 5 }"))?;
             // A path without quotes, hero.hp = { ... }, reads as nested tables.
             if !inner.is_empty() && inner.iter().all(|entry| matches!(entry.content, Content::Table(_))) {
-                self.read_levers(inner, &format!("{declared}."), levers)?;
+                self.add_levers(inner, &format!("{declared}."), levers)?;
                 continue;
             }
             let domain = read_domain(node)?;
@@ -81,12 +88,9 @@ impl Study {
             }
             for path in paths {
                 self.check_domain(&path, &domain, node)?;
-                let lever = Lever { path, declared: declared.clone(), domain: domain.clone() };
-                match levers.iter_mut().find(|earlier| earlier.path == lever.path) {
-                    // A row's own lever wins over a `*`.
-                    Some(earlier) if !declared.contains('*') => *earlier = lever,
-                    Some(_) => {}
-                    None => levers.push(lever),
+                // A row's own lever wins over a `*`.
+                if !declared.contains('*') || !levers.contains_key(&path) {
+                    levers.insert(path.clone(), Lever { path, declared: declared.clone(), domain: domain.clone() });
                 }
             }
         }

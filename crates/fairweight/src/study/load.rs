@@ -61,9 +61,7 @@ impl Study {
             scenarios,
         };
         study.declare_params()?;
-        let mut levers = Vec::new();
-        study.read_levers(top.entries("levers")?, "", &mut levers)?;
-        study.levers = levers;
+        study.levers = study.read_levers(top.entries("levers")?)?;
         let targets = top.get("target").map(Node::items).unwrap_or_default();
         if let Some(node) = targets.get(MAX_TARGETS) {
             return Err(node.key_error(

@@ -8,14 +8,19 @@ use super::overrides::Override;
 use super::{ExactTarget, Study, paths};
 use crate::error::InputError;
 
+/// Each new name is held against all the known ones. More new names than this were not typed by hand.
+const MOST_SPELLINGS_CHECKED: usize = 200;
+
 impl Study {
     pub(super) fn declare_params(&mut self) -> Checked<()> {
+        let mut spellings = 0..MOST_SPELLINGS_CHECKED;
         let from_file = self.game.params_file.as_ref();
         for declared in &self.declared {
             if let Some((file, Err(missing))) =
                 from_file.map(|(file, params)| (file, paths::expand(params, &declared.path)))
-                && let Some(nearest) = suggest::nearest(&missing.step, &missing.known)
                 && paths::expand(&self.params, &declared.path).is_err()
+                && spellings.next().is_some()
+                && let Some(nearest) = suggest::nearest(&missing.step, missing.known())
             {
                 self.warnings
                     .push(format!("[params] adds `{}`, which {file} does not have; it has `{nearest}`", declared.path));
@@ -38,7 +43,8 @@ impl Study {
                 scenario.axes.iter().map(|axis| Override::new(&axis.name, axis.values[0].clone(), axis.place.clone()));
             for declared in scenario.params.iter().cloned().chain(axes) {
                 if let Err(missing) = paths::expand(&self.known, &declared.path) {
-                    if let Some(meant) = missing.known.iter().find(|known| {
+                    let beside = spellings.next().map(|_| missing.known()).unwrap_or_default();
+                    if let Some(meant) = beside.iter().find(|known| {
                         suggest::is_slip_for(&missing.step, known)
                             && self.tables.get(known).is_none()
                             && format!("{}s", missing.step) != **known

@@ -12,41 +12,48 @@ pub type Steps = Vec<Arc<str>>;
 
 /// Where a path leaves the parameters.
 #[derive(Debug)]
-pub struct Missing {
+pub struct Missing<'a> {
     /// The steps that do exist.
     pub found: Steps,
     pub step: String,
-    pub known: Vec<String>,
+    /// What those steps lead to.
+    parent: &'a Value,
 }
 
-impl Missing {
+impl Missing<'_> {
+    /// The names that could have stood in the step's place.
+    pub fn known(&self) -> Vec<String> {
+        self.parent.child_names()
+    }
+
     pub fn mend(&self) -> String {
+        let known = self.known();
         let prefix: String = self.found.iter().map(|step| format!("{step}.")).collect();
-        match suggest::nearest(&self.step, &self.known) {
+        match suggest::nearest(&self.step, &known) {
             Some(nearest) => format!("did you mean `{prefix}{nearest}`?"),
-            None if self.found.is_empty() && self.known.is_empty() => "give it a value under [params] first".to_owned(),
+            None if self.found.is_empty() && known.is_empty() => "give it a value under [params] first".to_owned(),
             None if self.found.is_empty() => {
-                format!("give it a value under [params] first, or {}", suggest::mend(&self.step, &self.known))
+                format!("give it a value under [params] first, or {}", suggest::mend(&self.step, &known))
             }
-            None if self.known.is_empty() => format!("`{}` is a single value, with no parts", self.found.join(".")),
-            None => format!("after `{prefix}`, {}", suggest::mend(&self.step, &self.known)),
+            None if known.is_empty() => format!("`{}` is a single value, with no parts", self.found.join(".")),
+            None => format!("after `{prefix}`, {}", suggest::mend(&self.step, &known)),
         }
     }
 }
 
 /// Every parameter that `path` names: several if it has a `*`.
-pub fn expand(params: &Value, path: &str) -> Result<Vec<Steps>, Missing> {
+pub fn expand<'a>(params: &'a Value, path: &str) -> Result<Vec<Steps>, Missing<'a>> {
     let mut matches = Vec::new();
     walk(params, &path.split('.').map(str::trim).collect::<Vec<_>>(), &mut Vec::new(), &mut matches)?;
     Ok(matches)
 }
 
-fn walk(here: &Value, rest: &[&str], found: &mut Steps, matches: &mut Vec<Steps>) -> Result<(), Missing> {
+fn walk<'a>(here: &'a Value, rest: &[&str], found: &mut Steps, matches: &mut Vec<Steps>) -> Result<(), Missing<'a>> {
     let Some(&step) = rest.first() else {
         matches.push(found.clone());
         return Ok(());
     };
-    let mut descend = |name: Arc<str>, child: &Value, taken: usize| {
+    let mut descend = |name: Arc<str>, child: &'a Value, taken: usize| {
         found.push(name);
         let walked = walk(child, &rest[taken..], found, matches);
         found.pop();
@@ -67,7 +74,7 @@ fn walk(here: &Value, rest: &[&str], found: &mut Steps, matches: &mut Vec<Steps>
             }
         }
     }
-    Err(Missing { found: found.clone(), step: step.to_owned(), known: here.child_names() })
+    Err(Missing { found: found.clone(), step: step.to_owned(), parent: here })
 }
 
 fn child<'a>(parent: &'a Value, parts: &[&str]) -> Option<(Arc<str>, &'a Value)> {
