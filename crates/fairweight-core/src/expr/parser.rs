@@ -19,7 +19,7 @@ const SIGN: u8 = 7;
 const KEYWORDS: [&str; 5] = ["and", "or", "not", "in", "where"];
 
 pub fn parse(text: &str) -> Result<Expr, ExprError> {
-    if text.len() > MAX_LENGTH {
+    if text.chars().nth(MAX_LENGTH).is_some() {
         let cause = format!("this expression is too long: the limit is {MAX_LENGTH} characters");
         return Err(ExprError::new(&(0..0), cause, "split it into several columns or measures"));
     }

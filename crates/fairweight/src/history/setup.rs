@@ -72,7 +72,9 @@ impl Setup {
         let variant = choice.variant.iter().filter_map(|name| study.variants.get(name)).flatten();
         let moved = Override::of_levers(levers);
         let (mut params, mut others) = (study.params.clone(), Vec::new());
-        for change in variant.chain(&choice.sets).chain(&moved) {
+        // A pinned axis chooses cells, and changes nothing.
+        let sets = choice.sets.iter().filter(|set| !study.has_axis(&set.path));
+        for change in variant.chain(sets).chain(&moved) {
             match paths::expand(&params, &change.path) {
                 Ok(matches) => matches.iter().for_each(|steps| change.lay_on(paths::entry(&mut params, steps))),
                 Err(_) => others.push((change.path.as_str(), &change.value)),

@@ -135,7 +135,6 @@ fn project(
     rows: &mut [Row],
 ) -> Result<()> {
     let is_open = |row: &Row| row.verdict == Some(Verdict::Undecided) && row.more_trials.is_none();
-    let trials = question.cells().map(|cell| sample.tallies[cell].trials).max().unwrap_or(0);
     for projection in PROJECTIONS {
         if !rows.iter().any(is_open) {
             break;
@@ -143,7 +142,7 @@ fn project(
         let projected = rule(&session.study, sample, question, Standard { projection, ..standard })?;
         for (row, then) in rows.iter_mut().zip(projected.rows) {
             if is_open(row) && !is_open(&then) {
-                let more = ((projection - 1.0) * trials as f64).ceil() as u64;
+                let more = ((projection - 1.0) * row.trials as f64).ceil() as u64;
                 row.more_trials = Some(more.next_multiple_of(10u64.pow(more.max(10).ilog10() - 1)));
             }
         }
@@ -183,8 +182,9 @@ pub fn gap_warnings(rows: &[Row]) -> IndexSet<String> {
 fn unsteady_warnings(rows: &[Row]) -> IndexSet<String> {
     let warning = |row: &Row| {
         format!(
-            "`{}` was judged at max_trials although its samples are all equal or it hangs on a few of them: a rare \
-             large value could change the verdict. If the values have bounds, give the target a `range`",
+            "`{}` was judged when the trials ran out, although its samples are all equal or it hangs on a few of them: \
+             a rare large value could change the verdict. Allow more games or, if the values have bounds, give the \
+             target a `range`",
             row.target_name()
         )
     };

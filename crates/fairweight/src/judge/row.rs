@@ -46,7 +46,7 @@ pub struct Row {
     pub steady: bool,
     /// Whether some of its cells gave no value, so that it speaks only of the others.
     pub partial: bool,
-    /// For an undecided row, about how many more trials a cell would settle it, if any likely number would.
+    /// For an undecided row, about how many more `trials` would settle it, if any likely number would.
     pub more_trials: Option<u64>,
     /// The groups that a spread or a trend compares.
     pub compared: Vec<Compared>,

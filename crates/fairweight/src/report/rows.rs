@@ -5,6 +5,7 @@ use fairweight_core::value::{Map, Value};
 use super::page::{self, Figure, IntervalRow, Unit};
 use crate::judge::{Band, Kind, Row};
 use crate::measure::Estimate;
+use crate::verdict::Verdict;
 
 /// A key without its child table: `player` for `seats.player`.
 pub fn short_key(key: &str) -> &str {
@@ -59,10 +60,12 @@ impl From<Band> for page::Band {
 }
 
 pub fn interval_row(row: &Row) -> IntervalRow {
+    // A `never`'s tolerance is for what was not seen. Once is too often, however rare.
+    let is_broken_never = row.kind == Kind::Never && row.verdict == Some(Verdict::Fail);
     IntervalRow {
         label: row_label(row),
         figure: row.estimate.map(Figure::from),
-        band: row.band.into(),
+        band: if is_broken_never { page::Band { min: Some(0.0), max: Some(0.0) } } else { row.band.into() },
         trials: (row.kind != Kind::Exact).then_some(row.trials),
         verdict: row.verdict,
         ..IntervalRow::default()

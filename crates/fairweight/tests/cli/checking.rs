@@ -318,3 +318,20 @@ fn a_never_plays_just_the_clean_run_that_its_share_of_the_error_asks() {
     let data = ToyStudy::new(&format!("{never}{lanes}")).json("check");
     assert_eq!((&results(&data)[0]["trials"], &data["verdict"]), (&json!(3_688), &json!("pass")));
 }
+
+#[test]
+fn a_broken_never_is_not_shown_inside_its_tolerance() {
+    let answer = ToyStudy::new("[[target]]\nnever = 'roll == 6'\ntolerance = '90%'").run("check");
+    answer.exits(1).says(&["exactly 0%", "once is enough to break it"]);
+    assert!(!answer.stdout.contains("90%"), "{}", answer.stdout);
+}
+
+/// A clean run of 2,995 trials passes a `never`, however many cells play it.
+#[test]
+fn the_trials_that_would_settle_a_row_count_all_its_cells_as_its_own_trials_do() {
+    let study = ToyStudy::new("max_trials = 250\n[matrix]\nlane = [1, 2, 3, 4]\n[[target]]\nnever = 'roll > 6'");
+    let data = study.json("check");
+    assert_eq!([&data["results"][0]["trials"], &data["results"][0]["more_trials"]], [1_000, 2_000]);
+    study.run("check").exits(3).says(&["--max-trials 1250"]);
+    study.run("check --max-trials 1250").exits(0);
+}

@@ -162,3 +162,16 @@ fn a_value_is_recorded_as_the_game_got_it() {
     let paths: Vec<_> = changes.as_array().unwrap().iter().filter_map(|change| change["path"].as_str()).collect();
     assert_eq!(paths, ["hero.mp"]);
 }
+
+#[test]
+fn pinning_an_axis_is_a_tag_and_no_change() {
+    let folder = Folder::luau(COIN, "", &format!("[params]\np = 0.5\n[matrix]\nside = ['left', 'right']\n{TARGET}"));
+    run_all(&folder, &["check", "check --set side=left", "check"]);
+    assert!(each_run(&folder, "changes").iter().all(|changes| changes.as_array().unwrap().is_empty()));
+    folder.run("history").says(&["[only side = left] no change"]);
+    edit(&folder, "balance.toml", "p = 0.5", "p = 0.5\nidle = 1");
+    run_all(&folder, &["check"]);
+    edit(&folder, "balance.toml", "idle = 1", "");
+    run_all(&folder, &["check"]);
+    folder.run("history").says(&["idle = 1", "idle no longer set"]);
+}

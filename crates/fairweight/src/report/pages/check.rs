@@ -1,7 +1,7 @@
 //! The answer of `check`.
 
 use super::verdicts;
-use crate::judge::Checked;
+use crate::judge::{Checked, Row};
 use crate::report::json::{envelope, put_some, rows_data};
 use crate::report::page::{Command, Page};
 use crate::report::{Report, commands};
@@ -42,7 +42,10 @@ impl CheckReport<'_> {
     fn next(&self) -> Vec<Command> {
         let study = &self.session.study;
         let step = |why: &str, command, flags: &[&str]| commands::next(&self.session.choice, why, command, flags);
-        let most_needed = self.checked.rows.iter().filter_map(|row| row.more_trials).max();
+        // A row counts the trials of all its cells, and `--max-trials` those of each.
+        let for_each_cell =
+            |row: &Row| Some((row.more_trials? as f64 / row.trials.max(1) as f64 * study.max_trials as f64) as u64);
+        let most_needed = self.checked.rows.iter().filter_map(for_each_cell).max();
         match (self.checked.verdict, most_needed) {
             _ if self.checked.games == 0 => vec![step("see the tables", "table", &[])],
             (Verdict::Fail, _) => {

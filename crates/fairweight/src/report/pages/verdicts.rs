@@ -64,6 +64,7 @@ fn note(row: &Row) -> String {
         (Some(Verdict::Undecided), None) => {
             "it sits on the edge of its band, where more trials may never settle it".to_owned()
         }
+        (Some(Verdict::Fail), _) if row.kind == Kind::Never => "once is enough to break it".to_owned(),
         (Some(Verdict::Fail), _) if row.kind == Kind::Trend => worst_step(row).unwrap_or_default(),
         _ => String::new(),
     }

@@ -49,6 +49,9 @@ fn change_text(change: &Change) -> String {
         (Some(before), Some(after)) => format!("{name} {before} → {after}"),
         (None, Some(Value::Map(_))) => format!("{name} added"),
         (None, Some(after)) => format!("{name} = {after}"),
+        (Some(before), None) if change.subject == Subject::Parameter && before.as_map().is_none() => {
+            format!("{name} no longer set")
+        }
         (_, None) => format!("{name} removed"),
     }
 }
