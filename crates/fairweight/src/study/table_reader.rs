@@ -1,5 +1,6 @@
 //! `[tables]`: rows from a file or a range.
 
+use std::collections::HashMap;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
@@ -20,6 +21,9 @@ type Grid = Vec<Vec<Value>>;
 /// A column, and the whole numbers that it runs through.
 type Range = (Arc<str>, RangeInclusive<i64>);
 
+/// The bytes of each file by its name, shared by the tables that are its sheets.
+type Files = HashMap<String, Arc<Vec<u8>>>;
+
 /// A table that has been found and measured, but whose rows are still to be made.
 struct Draft<'a> {
     node: &'a Node,
@@ -36,17 +40,18 @@ enum Source<'a> {
 /// All are measured before any is built, so that too much in all is refused at once.
 pub(super) fn read_all(nodes: &[Node], origin: &Origin) -> Checked<Vec<Table>> {
     let (mut least, mut sizes) = (TableSizes::default(), TableSizes::default());
+    let (mut files, mut latest) = (Files::new(), sheet::Latest::default());
     let drafts: Vec<Draft<'_>> =
-        nodes.iter().map(|node| Draft::read(node, origin, &mut least)).collect::<Checked<_>>()?;
-    drafts.into_iter().map(|draft| draft.build(&mut sizes)).collect()
+        nodes.iter().map(|node| Draft::read(node, origin, &mut files, &mut least)).collect::<Checked<_>>()?;
+    drafts.into_iter().map(|draft| draft.build(&mut latest, &mut sizes)).collect()
 }
 
 impl<'a> Draft<'a> {
-    fn read(node: &'a Node, origin: &Origin, least: &mut TableSizes) -> Checked<Self> {
+    fn read(node: &'a Node, origin: &Origin, files: &mut Files, least: &mut TableSizes) -> Checked<Self> {
         let section = node.section(keys::TABLE)?;
         let key = section.read("key", Node::texts)?.unwrap_or_default();
         let source = match (section.get("file"), section.get("range")) {
-            (Some(file), None) => Source::File(read_file(file, &section, &key, origin)?, file),
+            (Some(file), None) => Source::File(read_file(file, &section, &key, origin, files)?, file),
             (None, Some(range)) => {
                 section.forbid(&["sheet", "decimal", "separator", "header_row", "text"], "without a `file`")?;
                 Source::Range(read_ranges(range)?)
@@ -64,13 +69,13 @@ impl<'a> Draft<'a> {
         Ok(Self { node, section, key, source })
     }
 
-    fn build(self, sizes: &mut TableSizes) -> Checked<Table> {
+    fn build(self, latest: &mut sheet::Latest, sizes: &mut TableSizes) -> Checked<Table> {
         let Self { node, section, mut key, source } = self;
         let listed = key.is_empty() && matches!(source, Source::Range(_));
         let (mut columns, rows, file) = match source {
             Source::File(file, named) => {
-                let sheet =
-                    sheet::read(&file.name, &file.bytes, &file.options).map_err(|error| error.or_at(&named.place))?;
+                let sheet = sheet::read_next(&file.name, &file.bytes, &file.options, latest)
+                    .map_err(|error| error.or_at(&named.place))?;
                 (sheet.columns, sheet.rows, Some(file))
             }
             Source::Range(ranges) => {
@@ -121,7 +126,13 @@ fn nest(columns: &[Arc<str>], key: &[Arc<str>], rows: Grid) -> Value {
     nested
 }
 
-fn read_file(file: &Node, section: &Section<'_>, key: &[String], origin: &Origin) -> Checked<TableFile> {
+fn read_file(
+    file: &Node,
+    section: &Section<'_>,
+    key: &[String],
+    origin: &Origin,
+    files: &mut Files,
+) -> Checked<TableFile> {
     let options = sheet::SheetOptions {
         sheet: section.read("sheet", Node::text)?,
         decimal: section.read("decimal", |node| one_of(node, ".,"))?,
@@ -131,8 +142,10 @@ fn read_file(file: &Node, section: &Section<'_>, key: &[String], origin: &Origin
         key: key.to_vec(),
     };
     let name = file.text()?;
-    let bytes = origin.table_bytes(&name).map_err(|error| error.or_at(&file.place))?;
-    Ok(TableFile { name, bytes: Arc::new(bytes), options: Arc::new(options) })
+    if !files.contains_key(&name) {
+        files.insert(name.clone(), Arc::new(origin.table_bytes(&name).map_err(|error| error.or_at(&file.place))?));
+    }
+    Ok(TableFile { bytes: files[&name].clone(), name, options: Arc::new(options) })
 }
 
 fn one_of(node: &Node, allowed: &str) -> Checked<char> {

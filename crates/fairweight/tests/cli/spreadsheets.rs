@@ -158,3 +158,19 @@ fn a_study_broken_by_what_cannot_be_seen_is_told_so() {
         Folder::with(&[("balance.toml", study)]).run("check").exits(2).says(&[cause]);
     }
 }
+
+#[test]
+fn tables_that_share_a_workbook_each_get_their_own_sheet_of_their_own_file() {
+    let folder = Folder::new();
+    for (file, hp) in [("one.xlsx", 10), ("two.xlsx", 20)] {
+        let mut workbook = rust_xlsxwriter::Workbook::new();
+        for (name, more) in [("A", 1), ("B", 2)] {
+            workbook.add_worksheet().set_name(name).unwrap().write(0, 0, "hp").unwrap().write(1, 0, hp + more).unwrap();
+        }
+        folder.write(file, workbook.save_to_buffer().unwrap());
+    }
+    let tables = [("one", "A"), ("one", "B"), ("two", "B"), ("one", "A"), ("one", "A")].iter().enumerate();
+    let table = |(at, (file, sheet))| format!("[tables.t{at}]\nfile = '{file}.xlsx'\nsheet = '{sheet}'\n");
+    folder.write("balance.toml", tables.map(|(at, names)| table((at, *names))).collect::<String>());
+    assert_eq!(folder.run("table --format csv").exits(0).stdout, "table,hp\nt0,11\nt1,12\nt2,22\nt3,11\nt4,11\n");
+}

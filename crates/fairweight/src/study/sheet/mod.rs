@@ -25,6 +25,7 @@ use self::grid::Grid;
 pub use self::grid::{MAX_CELLS, MAX_ROWS};
 use self::layout::Layout;
 pub use self::rewrite::{CellChange, rewrite};
+pub use self::workbook::Latest;
 use super::text;
 use crate::error::InputError;
 
@@ -52,9 +53,14 @@ pub struct Sheet {
 
 /// Reads a table's file. `name` is the file as the user wrote it.
 pub fn read(name: &str, bytes: &[u8], options: &SheetOptions) -> Result<Sheet, InputError> {
+    read_next(name, bytes, options, &mut Latest::default())
+}
+
+/// [`read`], for one of several tables.
+pub fn read_next(name: &str, bytes: &[u8], options: &SheetOptions, latest: &mut Latest) -> Result<Sheet, InputError> {
     check_request(name, bytes, options)?;
     if is_workbook(bytes) {
-        return read_grid(&workbook::read(name, bytes, options)?, options);
+        return read_grid(&workbook::read(name, bytes, options, latest)?, options);
     }
     let text = text::decode(name, bytes)?;
     read_grid(&delimited::read(name, &text, options)?, options)

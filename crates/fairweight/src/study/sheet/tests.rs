@@ -166,7 +166,7 @@ fn absurd_sizes_are_refused_by_name() {
     assert_says(&outcome("x,".repeat(MAX_COLUMNS + 1), &keyed()), &["limit of 2000 columns"]);
     assert_says(&outcome("x\n".repeat(MAX_ROWS + 2), &keyed()), &["limit of 1000000 rows"]);
     let wide = format!("{}x\n", ",".repeat(999));
-    assert_says(&outcome(wide.repeat(super::MAX_CELLS / 1_000 + 1), &keyed()), &["limit of 10000000 cells"]);
+    assert_says(&outcome(wide.repeat(super::MAX_CELLS / 1_000 + 101), &keyed()), &["limit of 10000000 cells"]);
     assert_says(&workbook_outcome(|sheet| sheet.write(1_048_575, 16_383, 1).is_ok()), &["limit of 2000 columns"]);
     // The unpacked size of the last part, in the archive's directory.
     let mut bomb = workbook(|_| ()).save_to_buffer().unwrap();

@@ -1,8 +1,8 @@
 //! xlsx. Cells are streamed, since one stray cell far from the table would make a full range enormous.
 
 use std::collections::BTreeMap;
-
 use std::io::Cursor;
+use std::sync::Arc;
 
 use calamine::{DataRef, Dimensions, Reader, SheetType, SheetVisible, Xlsx};
 use fairweight_core::suggest;
@@ -13,11 +13,33 @@ use super::grid::{self, Cell, Grid, Kind, Row};
 use super::{MAX_FILE_BYTES, SheetOptions, layout};
 use crate::error::InputError;
 
-type Workbook<'a> = Xlsx<Cursor<&'a [u8]>>;
+type Workbook = Xlsx<Cursor<Arc<[u8]>>>;
 
-pub fn read(name: &str, bytes: &[u8], options: &SheetOptions) -> Result<Grid<'static>, InputError> {
-    archive::check_size(name, bytes)?;
-    let mut workbook = Workbook::new(Cursor::new(bytes)).map_err(|error| damaged(name, error))?;
+/// The workbook last read, kept open since the next table is often its next sheet.
+#[derive(Default)]
+pub struct Latest(Option<(Arc<[u8]>, Workbook)>);
+
+impl Latest {
+    fn open(&mut self, name: &str, bytes: &[u8]) -> Result<&mut Workbook, InputError> {
+        let open = match self.0.take().filter(|(held, _)| **held == *bytes) {
+            Some(open) => open,
+            None => {
+                archive::check_size(name, bytes)?;
+                let bytes: Arc<[u8]> = bytes.into();
+                (bytes.clone(), Workbook::new(Cursor::new(bytes)).map_err(|error| damaged(name, error))?)
+            }
+        };
+        Ok(&mut self.0.insert(open).1)
+    }
+}
+
+pub fn read(
+    name: &str,
+    bytes: &[u8],
+    options: &SheetOptions,
+    latest: &mut Latest,
+) -> Result<Grid<'static>, InputError> {
+    let workbook = latest.open(name, bytes)?;
     let mut sheets = workbook.sheets_metadata().to_vec();
     sheets.retain(|sheet| sheet.typ == SheetType::WorkSheet);
     let sheet = if let Some(wanted) = &options.sheet {
@@ -27,9 +49,9 @@ pub fn read(name: &str, bytes: &[u8], options: &SheetOptions) -> Result<Grid<'st
             .ok_or_else(|| InputError::new(format!("{name} has no sheet `{wanted}`"), suggest::mend(wanted, names())))?
     } else {
         let visible = sheets.into_iter().filter(|sheet| sheet.visible == SheetVisible::Visible);
-        only_table(name, &mut workbook, visible.map(|sheet| sheet.name), options)?
+        only_table(name, workbook, visible.map(|sheet| sheet.name), options)?
     };
-    let mut cells = Cells::read(name, &mut workbook, &sheet, usize::MAX)?;
+    let mut cells = Cells::read(name, workbook, &sheet, usize::MAX)?;
     for merged in workbook.merge_cells_by_sheet_name(&sheet).map_err(|error| damaged(name, error))? {
         cells.fill_down(&merged)?;
     }
