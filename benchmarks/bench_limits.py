@@ -89,13 +89,20 @@ def of_the_study() -> Iterator[Case]:
     )
     yield Case("copies of a table", GAME + lanes(2_000) + table + "columns.b = 'a * lane'")
     yield Case("verdicts", lanes(251) + table + "[[target]]\ntable = 't'\nholds = 'a < lane'", "check")
-    holds = "[tables.t]\nfile = 't.csv'\n[[target]]\ntable = 't'\nholds = 'a < b'"
-    yield Case("verdicts on a CSV", holds, "check", files={"t.csv": text("a,b\n" + "1,2\n" * 500_001)})
     yield Case("seat orders", GAME + f"[seats]\nplayers = {list('abcdefgh')}")
     yield Case("cells times seat orders", GAME + lanes(100) + f"[seats]\nplayers = {list('abcdefg')}")
     yield Case("an expression's length", GAME + f"[measures]\nm = 'mean({'1+' * 5_000}1)'")
     for dice in ("10001d6", "10000d1000", "500d100kh250", "d10000*d10000", "+".join(["mean(d1000*d1000>9)"] * 20)):
         yield Case(f"the dice `{dice[:20]}`", "", f"dice {dice}")
+
+
+def of_a_large_table_in_use() -> Iterator[Case]:
+    """The table is within its own limits, so it is read first."""
+    table = "[tables.t]\nfile = 't.csv'\n"
+    files = {"t.csv": text(",".join("abcdefghij") + ("\n1" + ",1" * 9) * 500_001)}
+    yield Case("verdicts", table + "[[target]]\ntable = 't'\nholds = 'a < b'", "check", files=files)
+    yield Case("cells that `table` shows", table, "table", files=files)
+    yield Case("tables for a script", GAME + table, "run --jobs 1", files=files)
 
 
 def of_the_game() -> Iterator[Case]:
@@ -134,7 +141,12 @@ def slowest(name: str, cases: Iterator[Case]) -> Row:
 
 
 def run() -> list[Row]:
-    return [slowest("tables", of_tables()), slowest("the study", of_the_study()), slowest("the game", of_the_game())]
+    return [
+        slowest("tables", of_tables()),
+        slowest("the study", of_the_study()),
+        slowest("the game", of_the_game()),
+        slowest("uses of a table of five million cells", of_a_large_table_in_use()),
+    ]
 
 
 if __name__ == "__main__":

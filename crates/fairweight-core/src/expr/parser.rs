@@ -32,6 +32,9 @@ pub fn parse(text: &str) -> Result<Expr, ExprError> {
         _ if parser.sees(",") => {
             Err(parser.unexpected("write decimals with a point (1.5), and thousands with no comma"))
         }
+        _ if parser.is_between_words() => Err(parser.unexpected(
+            "put an operator such as + or `and` before it; a name with spaces goes in backticks, as `Hit Points`",
+        )),
         _ => Err(parser.unexpected("put an operator such as + or `and` before it, or remove it")),
     }
 }
@@ -83,6 +86,11 @@ impl Parser<'_> {
 
     fn close(&mut self, bracket: &str) -> Result<(), ExprError> {
         if self.eat(bracket) { Ok(()) } else { Err(self.unexpected(&format!("a `{bracket}` is missing"))) }
+    }
+
+    fn is_between_words(&self) -> bool {
+        let is_word = |at: usize| self.text[self.tokens[at].1.clone()].starts_with(char::is_alphabetic);
+        is_word(self.at - 1) && is_word(self.at)
     }
 
     fn unexpected(&self, mend: &str) -> ExprError {

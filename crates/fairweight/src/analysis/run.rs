@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use fairweight_core::suggest;
 use indexmap::IndexSet;
 
 use super::requests::{drop_inapplicable, requests};
@@ -98,7 +99,7 @@ fn measure(session: &Session, requests: Vec<Request>, mut dump: Option<Dump<'_>>
 fn unsteady_warning(rows: &[Row]) -> Option<String> {
     let hangs = |row: &&Row| !row.steady && row.estimate.is_some_and(|estimate| estimate.low < estimate.high);
     let names: IndexSet<String> = rows.iter().filter(hangs).map(|row| format!("`{}`", row.measure)).collect();
-    let names = names.into_iter().collect::<Vec<_>>().join(", ");
+    let names = suggest::listed(&Vec::from_iter(names), 10, ", ");
     (!names.is_empty()).then(|| {
         format!("some intervals of {names} rest on a few unusual trials, and are rough; more --trials would firm them")
     })

@@ -9,6 +9,9 @@ use crate::error::{InputError, Result};
 use crate::session::Session;
 use crate::study::{Cell, Table};
 
+/// Every cell is held several times over on its way out.
+const MAX_CELLS_SHOWN: usize = 5_000_000;
+
 pub struct WorkedTable<'a> {
     pub table: &'a Table,
     /// The axes of the matrix that change it. It is repeated for each of their values.
@@ -35,10 +38,11 @@ pub fn work_out<'a>(session: &'a Session, name: Option<&str>) -> Result<Vec<Work
     let stages = session.arms(&scenarios, &[])?;
     let cells: Vec<&Cell> =
         stages.iter().flat_map(|(_, arms)| arms).map(|arm| &arm.cell).filter(|c| c.chosen).collect();
-    Ok(tables.into_iter().map(|table| in_cells(table, &cells)).collect())
+    let mut room = MAX_CELLS_SHOWN;
+    tables.into_iter().map(|table| in_cells(table, &cells, &mut room)).collect()
 }
 
-fn in_cells<'a>(table: &'a Table, cells: &[&Cell]) -> WorkedTable<'a> {
+fn in_cells<'a>(table: &'a Table, cells: &[&Cell], room: &mut usize) -> Result<WorkedTable<'a>> {
     let mut axes: Vec<Arc<str>> = cells.first().into_iter().flat_map(|cell| cell.axes.keys().cloned()).collect();
     for at in (0..axes.len()).rev() {
         let fewer = [&axes[..at], &axes[at + 1..]].concat();
@@ -49,15 +53,22 @@ fn in_cells<'a>(table: &'a Table, cells: &[&Cell]) -> WorkedTable<'a> {
     let heading =
         |axis: &Arc<str>| if table.columns.contains(axis) { format!("cell.{axis}").into() } else { axis.clone() };
     let columns: Vec<Arc<str>> = axes.iter().map(heading).chain(table.columns.iter().cloned()).collect();
+    let copies = one_cell_for_each(&axes, table, cells).unwrap_or_else(|| cells.to_vec());
+    *room = room.checked_sub(copies.len() * table.row_count * columns.len()).ok_or_else(|| {
+        InputError::new(
+            format!("there is too much to show: the limit of `table` is {MAX_CELLS_SHOWN} cells"),
+            "choose one table with --name, and one cell of the matrix with --cell; `check` has no such limit",
+        )
+    })?;
     let mut rows = Vec::new();
-    for cell in one_cell_for_each(&axes, table, cells).unwrap_or_else(|| cells.to_vec()) {
+    for cell in copies {
         for (_, row) in table.rows_in(&cell.params) {
             let values =
                 axes.iter().map(|axis| cell.axes.get(axis)).chain(table.columns.iter().map(|name| row.get(name)));
             rows.push(columns.iter().cloned().zip(values.map(|value| value.cloned().unwrap_or_default())).collect());
         }
     }
-    WorkedTable { table, axes, columns, rows }
+    Ok(WorkedTable { table, axes, columns, rows })
 }
 
 /// A cell for each combination of `axes`, unless the table differs between cells that share one.

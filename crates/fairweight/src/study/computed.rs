@@ -45,7 +45,11 @@ fn visit(tables: &[Table], step: Step, trail: &mut Vec<Step>, ordered: &mut Vec<
         return Ok(());
     }
     if let Some(start) = trail.iter().position(|earlier| *earlier == step) {
-        let names: Vec<&str> = trail[start..].iter().chain([&step]).map(|step| &*column(step).0).collect();
+        let name = |each: &Step| match each.table {
+            table if table == step.table => column(each).0.to_string(),
+            table => format!("{}.{}", tables[table].name, column(each).0),
+        };
+        let names: Vec<String> = trail[start..].iter().chain([&step]).map(name).collect();
         let cause =
             format!("these columns of `{}` need each other in a cycle: {}", tables[step.table].name, names.join(" → "));
         let mend = "rewrite one so that it does not; a column hides a parameter of the same name";

@@ -26,7 +26,7 @@ pub struct Table {
     pub computed: Vec<(Arc<str>, Formula)>,
     /// A range with no `key`: formulas look its rows up by the range, and the game gets a list.
     pub(super) listed: bool,
-    pub(super) row_count: usize,
+    pub row_count: usize,
     /// The rows before any override, with computed cells still empty.
     pub(super) rows: Value,
 }

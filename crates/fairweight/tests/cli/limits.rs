@@ -36,7 +36,7 @@ fn tables_too_large_for_a_script_are_not_blamed_on_it() {
     let list = repeated(999, |_| "true,".to_owned());
     let study = format!("[params]\nlist = [{list}]\n[tables.t]\nrange.a = [1, 17000]\ncolumns.b = 'list'");
     let answer = Folder::luau("return { x = 1 }", "", &study).run("run --jobs 1");
-    answer.exits(4).says(&["tables are too large for a script: the limit is 256 MB"]);
+    answer.exits(2).says(&["tables are too large for a script: the limit is 256 MB"]);
 }
 
 #[test]
@@ -169,4 +169,14 @@ fn thousands_of_targets_with_one_name_are_each_given_their_own() {
     let data = ToyStudy::new(&format!("[tables.t]\nrange.a = [1, 1]\n{targets}")).json("check");
     let names = [0, 1, 2, 3, 4_999, 5_000].map(|at| results(&data)[at]["target"].as_str().unwrap());
     assert_eq!(names, ["x (3)", "x", "x (2)", "x (4)", "x (5000)", "x (2) (2)"]);
+}
+
+#[test]
+fn the_cells_that_table_shows_have_a_limit() {
+    let header = repeated(999, |at| format!("c{at},")) + "last\n";
+    let study = "[tables.t]\nfile = 't.csv'\ncolumns.own = 'lane'\n[matrix]\nlane.range = [1, 500]";
+    let folder =
+        Folder::with(&[("balance.toml", study), ("t.csv", &(header + &("1,".repeat(999) + "1\n").repeat(10)))]);
+    folder.run("table --format json").exits(2).says(&["the limit of `table` is 5000000 cells", "--cell"]);
+    assert_eq!(folder.json("table --cell lane=7")["rows"][9]["own"], 7);
 }

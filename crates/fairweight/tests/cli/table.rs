@@ -116,3 +116,17 @@ fn the_healing_study_shows_its_regeneration() {
     let turns = column(&Folder::new().json("table healing --name regen"), "turns_per_hp");
     assert_eq!(turns, (1..=26).map(|depth| (10 - depth / 5).max(5)).collect::<Value>());
 }
+
+#[test]
+fn a_cycle_through_two_tables_names_both_and_a_name_with_spaces_is_pointed_to_backticks() {
+    let tables =
+        "[tables.z]\nrange.n = [1, 2]\ncolumns.ehp = 'r[n].v'\n[tables.r]\nrange.n = [1, 2]\ncolumns.v = 'z[n].ehp'";
+    Folder::with(&[("balance.toml", tables)]).run("table").exits(2).says(&["ehp → r.v → ehp"]);
+    economy("a = 'Hit Points * 2'\n").run("table").exits(2).says(&["backticks"]);
+}
+
+#[test]
+fn a_table_with_no_rows_keeps_its_header_in_csv() {
+    let folder = Folder::with(&[("balance.toml", "[tables.t]\nfile = 't.csv'"), ("t.csv", "id,hp\n")]);
+    assert_eq!(folder.run("table --format csv").exits(0).stdout, "id,hp\n");
+}

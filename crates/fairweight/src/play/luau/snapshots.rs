@@ -9,9 +9,8 @@ use super::data;
 use super::limits::{Halt, MAX_MEGABYTES};
 use super::stack::Pinned;
 use super::vm::Vm;
-use crate::error::Fault;
-use crate::play::Setup;
-use crate::play::turns::{Ruled, broken};
+use crate::error::InputError;
+use crate::play::{PlayError, Setup};
 
 /// How many values of parameters a VM keeps for setups that it may meet again.
 const MOST_VALUES_KEPT: usize = 200_000;
@@ -32,7 +31,7 @@ pub struct Snapshots {
 
 impl Snapshots {
     /// A snapshot that holds the setup's parameters until the next call.
-    pub fn of(&mut self, vm: &Vm, setup: &Setup) -> Ruled<Pinned> {
+    pub fn of(&mut self, vm: &Vm, setup: &Setup) -> Result<Pinned, PlayError> {
         let snapshot = match self.by_setup.get(&setup.id) {
             Some(snapshot) if self.latest_setup == Some(setup.id) => return Ok(*snapshot),
             Some(snapshot) => *snapshot,
@@ -49,11 +48,12 @@ impl Snapshots {
         vm.call(vm.runtime.amend, |stack| {
             stack.push_pinned(snapshot);
             data::push_value(stack, &singles.into(), vm.runtime.numbered);
-        })?;
+        })
+        .map_err(|fault| PlayError::Fault(*fault))?;
         Ok(snapshot)
     }
 
-    fn find_or_make(&mut self, vm: &Vm, params: &Value) -> Ruled<Pinned> {
+    fn find_or_make(&mut self, vm: &Vm, params: &Value) -> Result<Pinned, PlayError> {
         let mut latest = self.made.iter().rev().take(MOST_COMPARED);
         if let Some((_, snapshot)) = latest.find(|(other, _)| differ_only_in_singles(params, other)) {
             return Ok(*snapshot);
@@ -65,16 +65,18 @@ impl Snapshots {
         vm.call(vm.runtime.adopt, |stack| {
             self.values_kept += VALUES_PER_SNAPSHOT + data::push_value(stack, params, vm.runtime.numbered);
         })
-        .map_err(|fault| if vm.host.limits.halted() == Some(Halt::Memory) { too_large() } else { fault })?;
+        .map_err(|fault| {
+            if vm.host.limits.halted() == Some(Halt::Memory) { too_large() } else { PlayError::Fault(*fault) }
+        })?;
         let snapshot = vm.stack().pin();
         self.made.push((params.clone(), snapshot));
         Ok(snapshot)
     }
 }
 
-fn too_large() -> Box<Fault> {
+fn too_large() -> PlayError {
     let cause = format!("the parameters and tables are too large for a script: the limit is {MAX_MEGABYTES} MB");
-    broken(cause, "keep only the rows and columns that the game needs")
+    PlayError::Input(InputError::new(cause, "keep only the rows and columns that the game needs"))
 }
 
 /// An empty value is not one: setting it would remove a key, and so could change the order of `pairs`.

@@ -147,7 +147,7 @@ impl Trials for LuauWorker {
             Contract::Play(_) => None,
             Contract::Turns(rules) => Some(Seating::read(&setup.params, &rules.player_names)?),
         };
-        let params = self.snapshots.of(&self.vm, setup).map_err(|fault| PlayError::Fault(*fault))?;
+        let params = self.snapshots.of(&self.vm, setup)?;
         Ok(Prepared { params, seating })
     }
 

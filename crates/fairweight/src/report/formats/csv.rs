@@ -11,14 +11,19 @@ type Row = IndexMap<String, String>;
 const LISTS: [&str; 4] = ["results", "rows", "distribution", "runs"];
 
 pub fn render(data: &Value) -> String {
-    let rows: Vec<Row> = records(data).iter().map(row).collect();
-    let columns = columns(&rows);
+    // The rows are made twice, since a million of them are too many to keep.
+    let rows = || records(data).map(|record| row(&record));
+    let mut columns = columns(rows());
+    if columns.is_empty() {
+        let of_empty_table = data["tables"][0]["columns"].as_array().into_iter().flatten();
+        columns.extend(of_empty_table.filter_map(Value::as_str).map(str::to_owned));
+    }
     if columns.is_empty() {
         return String::new();
     }
     let mut writer = ::csv::Writer::from_writer(Vec::new());
     let header: Vec<String> = columns.iter().map(|name| spreadsheet_text(name)).collect();
-    let body = rows.iter().map(|row| columns.iter().map(|name| row.get(*name).cloned().unwrap_or_default()).collect());
+    let body = rows().map(|row| columns.iter().map(|name| row.get(name).cloned().unwrap_or_default()).collect());
     for record in std::iter::once(header).chain(body) {
         writer.write_record(record).expect("the rows are equally long, and go to memory");
     }
@@ -33,12 +38,11 @@ pub fn spreadsheet_text(text: &str) -> String {
 }
 
 /// A report with none of the usual lists gives its first list of records, or else itself.
-fn records(data: &Value) -> Vec<Value> {
+fn records(data: &Value) -> impl Iterator<Item = Value> {
     let usual = LISTS.iter().find_map(|name| data[name].as_array());
     let mut lists = data.as_object().into_iter().flat_map(|fields| fields.values()).filter_map(Value::as_array);
-    let Some(list) = usual.or_else(|| lists.find(|list| list.first().is_some_and(Value::is_object))) else {
-        return vec![data.clone()];
-    };
+    let list = usual.or_else(|| lists.find(|list| list.first().is_some_and(Value::is_object)));
+    let list = list.map_or(std::slice::from_ref(data), Vec::as_slice);
     let record = |entry: &Value| match entry {
         Value::Object(_) => entry.clone(),
         Value::Array(pair) if pair.len() == 2 => json!({"value": pair[0], "probability": pair[1]}),
@@ -51,7 +55,7 @@ fn records(data: &Value) -> Vec<Value> {
         }
         record
     };
-    list.iter().map(record).flat_map(with_own_results).map(with_setting).collect()
+    list.iter().map(record).flat_map(with_own_results).map(with_setting)
 }
 
 /// A run of the history gives a row for each of its results.
@@ -90,12 +94,12 @@ fn cell(value: &Value) -> String {
 }
 
 /// A column that only later rows have goes next to its neighbour there, so the group's keys stay together.
-fn columns(rows: &[Row]) -> IndexSet<&String> {
+fn columns(rows: impl Iterator<Item = Row>) -> IndexSet<String> {
     let mut columns = IndexSet::new();
     for row in rows {
         let mut next = 0;
-        for name in row.keys() {
-            next = 1 + columns.get_index_of(name).unwrap_or_else(|| columns.insert_before(next, name).0);
+        for name in row.into_keys() {
+            next = 1 + columns.get_index_of(&name).unwrap_or_else(|| columns.insert_before(next, name).0);
         }
     }
     columns

@@ -31,9 +31,9 @@ impl Report for TableReport<'_> {
         put(&mut data, "tables", self.tables.iter().map(outline).collect::<Vec<_>>());
         let records = self.tables.iter().flat_map(|each| {
             let source = (self.tables.len() > 1).then(|| ("table".into(), Value::Text(each.table.name.clone())));
-            each.rows.iter().map(move |row| source.clone().into_iter().chain(row.clone()).collect::<Map>())
+            each.rows.iter().map(move |row| json!(source.clone().into_iter().chain(row.clone()).collect::<Map>()))
         });
-        put(&mut data, "rows", records.collect::<Vec<_>>());
+        data.insert("rows".to_owned(), records.collect());
         data.into()
     }
 
