@@ -63,7 +63,7 @@ def of_tables() -> Iterator[Case]:
     yield table("a CSV's rows", "t.csv", text("a,b\n" + "1,2\n" * 1_000_001))
     yield table("a CSV's cells", "t.csv", text(",".join(map("c{}".format, range(20))) + ("\n1" + ",1" * 19) * 500_001))
     yield table("an xlsx's rows", "t.xlsx", workbook('<row><c r="A1"><v>1</v></c></row>', 1_048_576))
-    yield table("an xlsx's cells", "t.xlsx", workbook("<row>" + '<c r="A1"><v>1</v></c>' * 20 + "</row>", 500_001))
+    yield table("an xlsx's cells", "t.xlsx", workbook("<row>" + '<c r="A1"><v>1</v></c>' * 20 + "</row>", 500_002))
     yield table("an xlsx's unpacked bytes", "t.xlsx", workbook(" ", 500_000_001))
     two = "[tables.t]\nfile = 't.csv'\n[tables.u]\nfile = 't.csv'"
     yield Case("rows in two CSVs", two, "table", files={"t.csv": text("a,b\n" + "1,2\n" * 999_999)})

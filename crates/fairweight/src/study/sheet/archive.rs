@@ -26,7 +26,7 @@ pub fn check_size(name: &str, bytes: &[u8]) -> Result<(), InputError> {
             return Err(damaged(name, "a part is larger than it claims"));
         }
         let (rows, cells) = filled_rows_and_cells(&unpacked);
-        grid::check_size(name, rows, 0, cells)?;
+        grid::check_size(name, rows, cells.div_ceil(rows.max(1)), cells)?;
     }
     Ok(())
 }

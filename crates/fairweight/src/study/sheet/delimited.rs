@@ -25,9 +25,10 @@ pub fn read<'a>(name: &str, text: &'a str, options: &SheetOptions) -> Result<Gri
     let mut scanner = Scanner::new(name, text, separator);
     let (mut rows, mut cells) = (Vec::new(), 0);
     while let Some(row) = scanner.next_row()? {
-        cells += row.cells.len();
+        let width = row.cells.len();
+        cells += width;
         rows.push(row);
-        grid::check_size(name, rows.len(), 0, cells)?;
+        grid::check_size(name, rows.len(), width, cells)?;
     }
     Ok(Grid { name: name.to_owned(), delimited: Some(Delimited { text, separator }), rows })
 }
@@ -51,8 +52,11 @@ fn rough_size(name: &str, text: &str, separator: char) -> Result<(usize, usize),
             _ if quoted => {}
             b'\r' | b'\n' => {
                 (rows, cells) = (rows + usize::from(width > 0), cells + width);
+                if width > 0 {
+                    // A stray quote can make this count of columns too high, so reading judges that limit.
+                    grid::check_size(name, rows, width.min(grid::MAX_COLUMNS), cells)?;
+                }
                 (column, width) = (1, 0);
-                grid::check_size(name, rows, 0, cells)?;
             }
             _ if byte.is_ascii() && char::from(byte) == separator => column += 1,
             _ if byte.is_ascii_graphic() => width = column,

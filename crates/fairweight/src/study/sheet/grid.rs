@@ -100,12 +100,12 @@ pub fn place(name: &str, text: &str, span: Range<usize>) -> Place {
     Place { source: Arc::new(Source { name: name.to_owned(), text: lines.join("\r\n") }), span }
 }
 
-/// Refuses a grid that has grown past a limit, with room for a header and the titles above it.
+/// Refuses a grid that has grown past a limit, with room for its header.
 pub fn check_size(name: &str, rows: usize, columns: usize, cells: usize) -> Result<(), InputError> {
     let limits = [
         (rows.saturating_sub(HEADER_SEARCH_ROWS), MAX_ROWS, "rows"),
         (columns, MAX_COLUMNS, "columns"),
-        (cells.saturating_sub(HEADER_SEARCH_ROWS * MAX_COLUMNS), MAX_CELLS, "cells"),
+        (cells.saturating_sub(columns), MAX_CELLS, "cells"),
     ];
     match limits.iter().find(|(size, limit, _)| size > limit) {
         Some((_, limit, unit)) => Err(too_large(name, &format!("{limit} {unit}"))),

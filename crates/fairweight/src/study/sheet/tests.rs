@@ -166,7 +166,7 @@ fn absurd_sizes_are_refused_by_name() {
     assert_says(&outcome("x,".repeat(MAX_COLUMNS + 1), &keyed()), &["limit of 2000 columns"]);
     assert_says(&outcome("x\n".repeat(MAX_ROWS + 2), &keyed()), &["limit of 1000000 rows"]);
     let wide = format!("{}x\n", ",".repeat(999));
-    assert_says(&outcome(wide.repeat(super::MAX_CELLS / 1_000 + 101), &keyed()), &["limit of 10000000 cells"]);
+    assert_says(&outcome(wide.repeat(super::MAX_CELLS / 1_000 + 2), &keyed()), &["limit of 10000000 cells"]);
     assert_says(&workbook_outcome(|sheet| sheet.write(1_048_575, 16_383, 1).is_ok()), &["limit of 2000 columns"]);
     // The unpacked size of the last part, in the archive's directory.
     let mut bomb = workbook(|_| ()).save_to_buffer().unwrap();
@@ -233,4 +233,12 @@ fn a_sheet_with_too_many_rows_is_refused_before_it_is_read() {
     assert_says(&outcome(archive("<row><c><v>1</v></c></row>"), &keyed()), &["limit of 1000000 rows"]);
     // Rows that hold only formats do not count, so this one gets as far as its lack of a workbook.
     assert_says(&outcome(archive("<row><c/></row>"), &keyed()), &["cannot be read as an xlsx"]);
+}
+
+#[test]
+fn a_header_does_not_count_towards_the_limit_of_cells() {
+    let of_rows = |rows: usize| format!("{}x\n", "x,".repeat(999)).repeat(1 + rows);
+    let measured = |rows| super::least_size(of_rows(rows).as_bytes(), &SheetOptions::default());
+    assert!(measured(super::MAX_CELLS / 1_000).1 > 0);
+    assert_says(&outcome(of_rows(super::MAX_CELLS / 1_000 + 1), &keyed()), &["limit of 10000000 cells"]);
 }
