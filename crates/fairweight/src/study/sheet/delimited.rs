@@ -46,7 +46,7 @@ pub fn least_size(text: &str, options: &SheetOptions) -> (usize, usize) {
 /// Counts rows and cells, and refuses a file that is too large before any is stored. Padding is not counted.
 fn rough_size(name: &str, text: &str, separator: char) -> Result<(usize, usize), InputError> {
     let (mut rows, mut cells, mut column, mut width, mut quoted) = (0, 0, 1, 0, false);
-    for byte in text.bytes() {
+    for byte in text.bytes().chain(*b"\n") {
         match byte {
             b'"' => quoted = !quoted,
             _ if quoted => {}
