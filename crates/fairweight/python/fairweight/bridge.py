@@ -193,6 +193,10 @@ class Bridge:
             for task in work:
                 task.cancel()
             done.pop().result()
+        except OSError as error:
+            if await self.has_scheduler():
+                raise
+            raise self.lost_scheduler() from error
         finally:
             with contextlib.suppress(Exception):
                 await asyncio.wait_for(self.client.unregister_worker_plugin(self.name), CONNECT_SECONDS)
@@ -230,12 +234,21 @@ class Bridge:
             cause = "every worker that played one batch of trials died"
             answer = {"trouble": (cause, "read the workers' logs: the game may need more memory than they have")}
         except Exception as error:  # noqa: BLE001
-            answer = {"trouble": (f"the cluster failed: {error!r}", "read the logs of its scheduler and workers")}
+            failed = Trouble(f"the cluster failed: {error!r}", "read the logs of its scheduler and workers")
+            answer = {"trouble": (failed if await self.has_scheduler() else self.lost_scheduler()).args}
         if "replies" in answer:
             say(id=number, **answer)
         elif not self.failure.done():
             lost = self.client.status != "running"
             self.failure.set_exception(self.lost_scheduler() if lost else Trouble(*answer["trouble"]))
+
+    async def has_scheduler(self) -> bool:
+        """Asks it, since a call can fail before the client learns that its scheduler has gone."""
+        try:
+            await asyncio.wait_for(self.client.nthreads(), CONNECT_SECONDS)
+        except Exception:  # noqa: BLE001
+            return False
+        return True
 
     def lost_scheduler(self) -> Trouble:
         return Trouble(f"lost the Dask scheduler at {self.shipment['address']}", "start it again, and run this again")
