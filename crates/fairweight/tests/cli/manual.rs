@@ -6,11 +6,7 @@
 use std::fs;
 use std::path::Path;
 
-use crate::support::Folder;
-
-fn squeeze(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
-}
+use crate::support::{Folder, squeeze};
 
 /// Returns how many commands were run.
 fn follow(page: &str) -> usize {

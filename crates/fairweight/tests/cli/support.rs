@@ -93,7 +93,6 @@ impl Answer {
     /// Standard output or standard error holds each phrase, however the lines were wrapped.
     #[track_caller]
     pub fn says(&self, phrases: &[&str]) -> &Self {
-        let squeeze = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
         let all = squeeze(&format!("{}\n{}", self.stdout, self.stderr));
         for phrase in phrases {
             assert!(all.contains(&squeeze(phrase)), "no {phrase:?} in\n{}\n{}", self.stdout, self.stderr);
@@ -113,6 +112,11 @@ impl Answer {
         let found = lines.filter_map(|line| line.split_once("fairweight trace ")).next();
         format!("trace {}", found.unwrap_or_else(|| panic!("no replay command in {self:?}")).1)
     }
+}
+
+/// With each run of white space as one space.
+pub fn squeeze(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 pub fn results(data: &Value) -> &[Value] {

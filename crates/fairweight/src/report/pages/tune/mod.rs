@@ -2,6 +2,7 @@
 
 mod frontier;
 
+use fairweight_core::value::same_name;
 use serde_json::json;
 
 use super::verdicts;
@@ -251,9 +252,7 @@ impl TuneReport<'_> {
             (Ending::Confirmed, _) if self.applied.is_some() => {
                 // A --set on a lever would hide the value that was just written.
                 let mut choice = choice.clone();
-                choice
-                    .sets
-                    .retain(|set| !self.tuned.changes.iter().any(|change| change.path.eq_ignore_ascii_case(&set.path)));
+                choice.sets.retain(|set| !self.tuned.changes.iter().any(|change| same_name(&change.path, &set.path)));
                 vec![commands::next(&choice, "judge the study as it now is", "check", &[])]
             }
             (Ending::Confirmed, Origin::File(_)) => vec![tune("write it into the study", &["--apply"])],
